@@ -1,0 +1,2 @@
+from .api import predict as predict
+from .errors import CabinsError as CabinsError

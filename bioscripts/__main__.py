@@ -1,0 +1,5 @@
+"""``python -m bioscripts`` is the ``cabins`` command."""
+
+from .cli import run
+
+run()

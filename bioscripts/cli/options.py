@@ -1,0 +1,106 @@
+"""Options that several commands share."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..cabins.coding import DECODERS
+from ..features.sources import SOURCES
+from ..protein import SS_RULES
+from ..tasks.settings import TASK_NAMES
+
+Decorator = Callable[[Callable], Callable]
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+POSITIVE = click.FloatRange(0, math.inf, min_open=True, max_open=True)
+WIDEST_WINDOW = 101
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def apply(function: Callable) -> Callable:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def one_of(*names: str) -> click.Choice:
+    return click.Choice(names, case_sensitive=False)
+
+
+def task_list(context: click.Context, parameter: click.Parameter, text: str | None) -> list[str]:
+    names = (one_of(*TASK_NAMES).convert(name, parameter, context) for name in (text or "").replace(",", " ").split())
+    return list(dict.fromkeys(names))
+
+
+def _odd(context: click.Context, parameter: click.Parameter, width: int | None) -> int | None:
+    if width is not None and width % 2 == 0:
+        raise click.BadParameter(f"{width} is even; a window has a middle.")
+    return width
+
+
+def _not_nan(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
+    if value is not None and math.isnan(value):
+        raise click.BadParameter("nan is not a number.")
+    return value
+
+
+def positive(*names: str, **details: Any) -> Decorator:
+    return click.option(*names, type=POSITIVE, callback=_not_nan, metavar="NUMBER", **details)
+
+
+def output_file(help: str = "File to write.") -> Decorator:
+    return click.option("-o", "--output", type=FILE, required=True, help=help)
+
+
+output_folder = click.option(
+    "-o", "--output", type=FOLDER, required=True, help="Folder for metrics, tables and predictions."
+)
+dataset = click.option(
+    "--dataset", "dataset_name", required=True, metavar="NAME|DIR", help="See 'cabins dataset list'."
+)
+task = click.option("--task", type=one_of(*TASK_NAMES), required=True, help="Secondary structure or accessibility.")
+rule = click.option("--rule", type=one_of(*SS_RULES), help="Eight states to three. [default: the dataset's]")
+decoder = click.option(
+    "--decoder", type=one_of(*DECODERS), help="From the 13 cabins to a value. [default: the method's]"
+)
+seed = click.option(
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    default=0,
+    show_default=True,
+    metavar="N",
+    help="For folds and sampling.",
+)
+threads = click.option("--threads", type=click.IntRange(1), metavar="N", help="[default: all cores]")
+resources = together(threads, positive("--memory-mb", help="Budget for the kernel. [default: 3/4 of what is free]"))
+encoding = together(
+    click.option("--classic", is_flag=True, help="Use the settings of the papers."),
+    click.option(
+        "--features", type=one_of(*SOURCES), help="[default: profile if the dataset has profiles, else sequence]"
+    ),
+    click.option("--window", type=click.IntRange(1, WIDEST_WINDOW), callback=_odd, metavar="ODD", help="[default: 13]"),
+    rule,
+)
+solver = together(
+    positive("-C", "--cost", "C", help="The SVMs' C."),
+    positive("--gamma", help="Width of the RBF kernel."),
+    click.option(
+        "--centres",
+        type=click.IntRange(0, 20_000),
+        metavar="N",
+        help="Use the reduced-set solver, with this many centres.",
+    ),
+    seed,
+)
+folds = together(
+    click.option("--folds", type=click.IntRange(2), metavar="K", help="[default: the benchmark's own, else 5]"),
+    click.option(
+        "--split", type=one_of("random"), default="random", expose_value=False, help="How chains go to folds."
+    ),
+)

@@ -1,0 +1,1 @@
+"""Named benchmarks, and folders of users' own labelled proteins."""

@@ -1,0 +1,41 @@
+"""What one workflow step hands to the next. These files are not for keeping."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from ..datasets.dataset import Dataset, pack_dataset, unpack_dataset
+from ..io.archive import open_archive, write_archive
+from ..tasks.settings import Settings
+from .held_out import HeldOut
+
+__all__ = ["load_held_out", "load_step", "save_held_out", "save_step"]
+
+VERSION = 1
+
+
+def save_step(
+    path: Path, dataset: Dataset, settings: Settings, arrays: dict[str, np.ndarray], remark: str = ""
+) -> None:
+    described, packed = pack_dataset(dataset)
+    description = {"dataset": described, "settings": asdict(settings), "arrays": list(arrays), "remark": remark}
+    write_archive(path, "step", VERSION, description, packed | arrays)
+
+
+def load_step(path: Path) -> tuple[Dataset, Settings, dict[str, np.ndarray], str]:
+    with open_archive(path, "step", VERSION) as (description, arrays):
+        dataset, settings = unpack_dataset(description["dataset"], arrays), Settings.from_json(description["settings"])
+        return dataset, settings, {name: arrays[name] for name in description["arrays"]}, description["remark"]
+
+
+def save_held_out(path: Path, held_out: HeldOut, columns: dict[str, np.ndarray]) -> None:
+    assert held_out.folds is not None
+    arrays = {"scores": held_out.scores, "folds": held_out.folds, **columns}
+    save_step(path, held_out.dataset, held_out.settings, arrays, held_out.protocol)
+
+
+def load_held_out(path: Path) -> tuple[HeldOut, dict[str, np.ndarray]]:
+    """The cross-validation, and its decoded columns if it has been decoded."""
+    dataset, settings, arrays, protocol = load_step(path)
+    return HeldOut(dataset, settings, arrays.pop("scores"), protocol, arrays.pop("folds")), arrays

@@ -1,0 +1,70 @@
+"""Proteins from a mix of FASTA files, PSSMs and folders of them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+from ..errors import CabinsError, InputError
+from ..protein import Protein
+from .fasta import OnSkip, Record, parse_fasta, unique_records
+from .files import file_id, numbered_lines, plain_name
+from .pssm import HEADER_LINES, check_same_sequence, is_pssm, parse_pssm
+
+__all__ = ["read_inputs"]
+
+ALIGNMENT_ENDINGS = (".a3m", ".a2m", ".afa", ".aln")
+
+
+def _files(paths: Iterable[Path]) -> Iterator[Path]:
+    for path in paths:
+        if not path.is_dir():
+            yield path
+        elif found := sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith(".")):
+            yield from found
+        else:
+            raise InputError(path, "the folder has no files. Give FASTA files or ASCII PSSMs.")
+
+
+def read_inputs(
+    paths: Iterable[Path], on_skip: OnSkip, allow_nucleotides: bool = False, records: Iterable[Record] = ()
+) -> list[Protein]:
+    """A file's content decides its format. A profile pairs with the FASTA record that has its id."""
+    records = list(records)
+    profiles: dict[str, tuple[Path, Protein]] = {}
+    unusable: set[str] = set()
+    for path in {file.resolve(): file for file in _files(paths)}.values():
+        try:
+            found = _read(path, on_skip, allow_nucleotides)
+        except InputError as error:
+            on_skip(error)
+            # The sequence alone must not stand in for a profile that was meant to be used.
+            unusable.add(file_id(path))
+            continue
+        if isinstance(found, list):
+            records += found
+        elif (other := profiles.setdefault(found.id, (path, found))[0]) != path:
+            raise CabinsError(f"{other} and {path} both give the id {found.id}. Rename one.")
+    proteins = []
+    for record in unique_records(records):
+        if record.id in profiles:
+            path, protein = profiles.pop(record.id)
+            try:
+                check_same_sequence(path, protein.sequence, record.path, record.sequence)
+                proteins.append(replace(protein, sequence=record.sequence))
+            except InputError as error:
+                on_skip(error)
+        elif record.id not in unusable:
+            proteins.append(Protein(record.id, record.sequence))
+    return proteins + [protein for _, protein in profiles.values()]
+
+
+def _read(path: Path, on_skip: OnSkip, allow_nucleotides: bool) -> Protein | list[Record]:
+    ending = plain_name(path).suffix.lower()
+    if ending in ALIGNMENT_ENDINGS:
+        raise InputError(path, "alignments are not read. Make a PSSM of it with 'psiblast -in_msa'.")
+    lines = numbered_lines(path)
+    head = list(islice(lines, HEADER_LINES))
+    if is_pssm(head) or (ending == ".pssm" and not any(line.startswith(">") for _, line in head)):
+        return parse_pssm(path, chain(head, lines))
+    return list(parse_fasta(path, chain(head, lines), on_skip, allow_nucleotides))

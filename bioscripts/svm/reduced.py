@@ -1,0 +1,196 @@
+"""The reduced-set solver: a linear SVM on the kernel values of a few learned centres.
+
+Time is linear in the rows, which are read in blocks, and the model is as small as its centres.
+Its answers approximate the exact solver's, so it runs only when asked for by name.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+from scipy.optimize import minimize
+
+from .kernels import Basis, Kernel, KernelMachine, Matrix, dense, spans
+from .resources import Resources, run_parallel
+
+__all__ = ["ReducedSet"]
+
+BLOCK_ROWS = 2048
+SAMPLE_PER_CENTRE, CLUSTER_ROUNDS = 30, 3
+FEWEST_MEMBERS = 3  # so that no centre is a copy of anyone's row
+BATCH_ROWS, BATCH_PARTS = 1024, 2
+CENTRE_RATE, WEIGHT_RATE = 0.03, 0.01
+JITTER = 1e-6
+MOST_STEPS, LOSS_TOLERANCE = 100, 1e-5
+
+
+def _shortfall(outputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Minus half the slope of the squared hinge loss. A target of 0 leaves its row out."""
+    return np.maximum(1 - targets * outputs, 0) * targets
+
+
+class _Adam:
+    """Kingma and Ba's step for one array, which it changes in place."""
+
+    def __init__(self, values: np.ndarray, rate: float) -> None:
+        self.values, self.rate, self.steps = values, rate, 0
+        self.mean, self.square = np.zeros_like(values), np.zeros_like(values)
+
+    def ascend(self, slope: np.ndarray, pace: float) -> None:
+        self.steps += 1
+        self.mean += 0.1 * (slope - self.mean)
+        self.square += 0.01 * (slope * slope - self.square)
+        rate = pace * self.rate * (1 - 0.99**self.steps) ** 0.5 / (1 - 0.9**self.steps)
+        self.values += rate * self.mean / (np.sqrt(self.square) + 1e-12)
+
+
+@dataclass(frozen=True)
+class ReducedSet:
+    """Settings for RBF SVMs with squared hinge loss on at most `centres` shared centres.
+
+    The centres start as cluster means. `epochs` passes of gradient descent then move them to where they
+    lower the loss, and last the weights are solved to the optimum for those centres.
+    """
+
+    C: float
+    gamma: float
+    centres: int
+    epochs: int = 0
+    seed: int = 0
+
+    def fit(self, X: Matrix, targets: np.ndarray, resources: Resources) -> KernelMachine:
+        """One SVM for each column of `targets`, which holds +1, -1, or 0 for a row that takes no part.
+
+        `X` needs only a shape and row indexing, so it may be sparse, mapped from disk, or made on demand.
+        """
+        random, threads = np.random.default_rng(self.seed), resources.thread_count()
+        centres = self._cluster(X, random, threads)
+        if self.epochs:
+            centres = self._move(centres, X, targets, random, threads)
+        coef, intercept = self._solve(centres, X, targets, resources)
+        return KernelMachine(Kernel("rbf", self.gamma), centres, coef, intercept)
+
+    def _basis(self, centres: np.ndarray) -> Basis:
+        return Basis(Kernel("rbf", self.gamma), centres, np.float32, centres.mean(axis=0))
+
+    def _cluster(self, X: Matrix, random: np.random.Generator, threads: int) -> np.ndarray:
+        count = max(1, min(self.centres, X.shape[0] // (2 * FEWEST_MEMBERS)))
+        chosen = random.choice(X.shape[0], min(X.shape[0], SAMPLE_PER_CENTRE * count), replace=False)
+        sample = dense(X[chosen]).astype(np.float32)
+        centres = sample[:count].copy()
+        for _ in range(CLUSTER_ROUNDS):
+            nearest = _nearest(sample, centres, threads)
+            sums = np.zeros_like(centres)
+            np.add.at(sums, nearest, sample)
+            members = np.bincount(nearest, minlength=count)
+            centres = sums / np.maximum(members, 1).astype(np.float32)[:, None]
+            lonely = members < FEWEST_MEMBERS
+            centres[lonely] = sample[random.integers(len(sample), size=(lonely.sum(), FEWEST_MEMBERS))].mean(axis=1)
+        return centres
+
+    def _move(
+        self, centres: np.ndarray, X: Matrix, targets: np.ndarray, random: np.random.Generator, threads: int
+    ) -> np.ndarray:
+        # In units of the kernel's width and height, one learning rate suits any data.
+        level = self._basis(centres).values(X[random.integers(X.shape[0], size=BATCH_ROWS)])
+        mean, spread = level.mean(axis=0), max(float(level.std()), 1e-6) * len(centres) ** 0.5
+        weights = np.zeros((len(centres), targets.shape[1]), np.float32)
+        bias = targets.mean(axis=0, dtype=np.float32)
+        width = (self.gamma * X.shape[1]) ** -0.5
+        optimisers = _Adam(centres, CENTRE_RATE * width), _Adam(weights, WEIGHT_RATE / spread), _Adam(bias, WEIGHT_RATE)
+
+        def slopes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+            batch = dense(X[rows]).astype(np.float32, copy=False)
+            values = basis.values(batch)
+            error = _shortfall(values @ weights + (bias - mean @ weights), targets[rows])
+            pull = error @ weights.T
+            pull *= values
+            total = error.sum(axis=0)
+            return pull.T @ batch - pull.sum(axis=0)[:, None] * centres, values.T @ error - np.outer(mean, total), total
+
+        batches = max(1, X.shape[0] // BATCH_ROWS)
+        for epoch in range(self.epochs):
+            for index, rows in enumerate(np.array_split(random.permutation(X.shape[0]), batches)):
+                basis = self._basis(centres)
+                parts = run_parallel(slopes, np.array_split(rows, BATCH_PARTS), threads)
+                pace = 1 - (epoch + index / batches) / self.epochs
+                for optimiser, slope in zip(optimisers, zip(*parts, strict=True), strict=True):
+                    optimiser.ascend(sum(slope[1:], slope[0]), pace)
+        return centres
+
+    def _solve(
+        self, centres: np.ndarray, X: Matrix, targets: np.ndarray, resources: Resources
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Minimise ``w'Kw / 2 + C * sum(hinge^2)`` by L-BFGS, where the least-squares Hessian is the identity."""
+        threads, blocks = resources.thread_count(), spans(X.shape[0], BLOCK_ROWS)
+        features, mean = self._features(centres, X, blocks, resources.budget_bytes())
+        # A fixed number of partial sums keeps the result the same on any number of threads.
+        lanes = [range(first, len(blocks), 8) for first in range(min(8, len(blocks)))]
+
+        def summed(term: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
+            def add_lane(lane: range) -> np.ndarray:
+                return sum((term(features(index), targets[blocks[index]]) for index in lane), np.zeros(1))
+
+            return np.sum(run_parallel(add_lane, lanes, threads), axis=0)
+
+        size = len(centres) + 1
+        penalty = np.zeros((size, size))
+        exact = Basis(Kernel("rbf", self.gamma), centres, np.float64, centres.mean(axis=0, dtype=np.float64))
+        penalty[:-1, :-1] = exact.values(centres) / (2 * self.C)
+        hessian = summed(lambda values, _: values.T @ values)
+        # The jitter outweighs single-precision rounding, and tames directions that the data do not pin down.
+        penalty[range(size - 1), range(size - 1)] += JITTER * (np.trace(hessian[:-1, :-1]) / size + 1)
+        factor = linalg.cholesky(hessian + penalty, lower=True)
+
+        def weights_of(point: np.ndarray) -> np.ndarray:
+            return linalg.solve_triangular(factor, point.reshape(size, -1), trans="T", lower=True, check_finite=False)
+
+        def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
+            weights = weights_of(point)
+            single = weights.astype(np.float32)
+
+            def slope_and_loss(values: np.ndarray, target: np.ndarray) -> np.ndarray:
+                error = _shortfall(values @ single, target)
+                return np.vstack([(error.T @ values).T, np.square(error).sum(axis=0)])
+
+            total, shrinkage = summed(slope_and_loss), penalty @ weights
+            slope = linalg.solve_triangular(factor, shrinkage - total[:-1], lower=True, check_finite=False)
+            return (total[-1].sum() + (weights * shrinkage).sum()) / 2, slope.ravel()
+
+        least_squares = linalg.solve_triangular(factor, summed(lambda values, target: values.T @ target), lower=True)
+        options = {"maxiter": MOST_STEPS, "ftol": LOSS_TOLERANCE, "maxcor": 20}
+        weights = weights_of(minimize(objective, least_squares.ravel(), jac=True, method="L-BFGS-B", options=options).x)
+        return weights[:-1], weights[-1] - mean @ weights[:-1]
+
+    def _features(
+        self, centres: np.ndarray, X: Matrix, blocks: list[slice], budget_bytes: int
+    ) -> tuple[Callable[[int], np.ndarray], np.ndarray]:
+        """A reader of each block's kernel values, less their typical value, and a last column of ones."""
+        basis = self._basis(centres)
+        mean = basis.values(X[np.arange(0, X.shape[0], len(blocks))]).mean(axis=0)
+        kept: dict[int, np.ndarray] = {}
+        most_kept = 0.7 * budget_bytes / (4 * BLOCK_ROWS * (len(centres) + 1))
+
+        def features(index: int) -> np.ndarray:
+            if index in kept:
+                return kept[index]
+            values = basis.values(X[blocks[index]])
+            centred = np.ones((len(values), len(centres) + 1), np.float32)
+            np.subtract(values, mean, out=centred[:, :-1])
+            if index + 1 <= most_kept:
+                kept[index] = centred
+            return centred
+
+        return features, mean
+
+
+def _nearest(rows: np.ndarray, centres: np.ndarray, threads: int) -> np.ndarray:
+    origin = centres.mean(axis=0)
+    centred = centres - origin
+    half_norms = np.square(centred).sum(axis=1) / 2
+
+    def closest(span: slice) -> np.ndarray:
+        return ((rows[span] - origin) @ centred.T - half_norms).argmax(axis=1)
+
+    return np.concatenate(run_parallel(closest, spans(len(rows)), threads))

@@ -1,0 +1,1 @@
+"""What is predicted for each residue: labels, features and SVMs put together."""
