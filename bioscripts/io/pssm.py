@@ -102,7 +102,9 @@ def _values(path: Path, rows: list[tuple[int, re.Match[str]]]) -> np.ndarray:
         try:
             values[index, : len(fields)] = fields
         except ValueError as error:
-            raise InputError(path, f"the row is truncated, or holds something that is not a number. {_REMEDY}", number) from error
+            raise InputError(
+                path, f"the row is truncated, or holds something that is not a number. {_REMEDY}", number
+            ) from error
     if len(damaged := np.flatnonzero(~(np.abs(values[:, :20]) < 1000).all(axis=1))):
         raise InputError(path, f"a score is not a number between -999 and 999. {_REMEDY}", rows[damaged[0]][0])
     return values

@@ -34,7 +34,7 @@ def intercept_of(state: np.ndarray, rise: np.ndarray, fall: np.ndarray) -> float
     if (free := is_free(state)).any():
         return float(rise[free].mean())
     # With one class alone, only one side is bounded, and every output is that class's sign.
-    edges = [edge for edge in (rise.max(), fall.min()) if abs(edge) < _smo.BLOCKED / 2]
+    edges = [edge for edge in (rise.max(initial=-np.inf), fall.min(initial=np.inf)) if abs(edge) < _smo.BLOCKED / 2]
     return float(sum(edges) / max(len(edges), 1))
 
 

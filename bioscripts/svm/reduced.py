@@ -138,8 +138,8 @@ class ReducedSet:
         penalty = np.zeros((size, size))
         exact = Basis(Kernel("rbf", self.gamma), centres, np.float64, centres.mean(axis=0, dtype=np.float64))
         penalty[:-1, :-1] = exact.values(centres) / (2 * self.C)
-        hessian = summed(lambda values, _: values.T @ values)
-        # The jitter outweighs single-precision rounding, and tames directions that the data do not pin down.
+        hessian = summed(lambda values, _: (double := values.astype(np.float64)).T @ double)
+        # The jitter tames directions in which the centres differ by little more than rounding.
         penalty[range(size - 1), range(size - 1)] += JITTER * (np.trace(hessian[:-1, :-1]) / size + 1)
         factor = linalg.cholesky(hessian + penalty, lower=True)
 

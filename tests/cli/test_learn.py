@@ -11,7 +11,9 @@ def metrics_of(folder):
     return json.loads((folder / "metrics.json").read_text())
 
 
-@pytest.mark.parametrize("options", [[], ["--classic", "--window", "17"], ["--centres", "50", "--features", "sequence"]])
+@pytest.mark.parametrize(
+    "options", [[], ["--classic", "--window", "17"], ["--centres", "50", "--features", "sequence"]]
+)
 def test_train_then_predict(cabins, small_folder, tmp_path, options):
     model = tmp_path / "my.model"
     assert cabins("train", "--dataset", small_folder, "--task", "ss,asa", *options, "-o", model)[0] == 0
@@ -32,9 +34,13 @@ def test_a_model_takes_only_its_own_kind_of_profile(cabins, small_folder, tmp_pa
 
 def test_evaluate_says_when_relatives_were_not_removed(cabins, small_folder, tmp_path):
     cabins("train", "--dataset", small_folder, "--task", "asa", "-o", tmp_path / "m")
-    _, output, _ = cabins("evaluate", "--dataset", small_folder, "--task", "asa", "--model", tmp_path / "m", "-o", tmp_path)
+    _, output, _ = cabins(
+        "evaluate", "--dataset", small_folder, "--task", "asa", "--model", tmp_path / "m", "-o", tmp_path
+    )
     assert "may be too high" in output
-    status, _, errors = cabins("evaluate", "--dataset", small_folder, "--task", "ss", "--model", tmp_path / "m", "-o", tmp_path)
+    status, _, errors = cabins(
+        "evaluate", "--dataset", small_folder, "--task", "ss", "--model", tmp_path / "m", "-o", tmp_path
+    )
     assert (status, errors) == (2, ["error: The model m predicts asa, not ss."])
 
 

@@ -13,7 +13,19 @@ from bioscripts.protein import reduce_states
 def test_a_pssm_is_predicted_straight_away(cabins):
     status, output, errors = cabins("predict", QUERY_PSSM)
     assert (status, errors) == (0, [])
-    assert output.split("\n")[0].split("\t") == ["id", "pos", "aa", "ss3", "p_H", "p_E", "p_C", "ss8", "rsa", "asa", "p_disorder"]
+    assert output.split("\n")[0].split("\t") == [
+        "id",
+        "pos",
+        "aa",
+        "ss3",
+        "p_H",
+        "p_E",
+        "p_C",
+        "ss8",
+        "rsa",
+        "asa",
+        "p_disorder",
+    ]
     rows = rows_of(output)
     assert "".join(row["aa"] for row in rows) == read_pssm(QUERY_PSSM).sequence
     for position, row in enumerate(rows, 1):
@@ -33,7 +45,9 @@ def test_each_protein_gets_the_model_that_suits_it(cabins, tmp_path):
     proteins = [tuple(row.values()) for row in rows_of((tmp_path / "out/proteins.tsv").read_text())]
     assert proteins[:2] == [("sp|P1|A/2-9:x", "76", "sequence"), ("'=one", "1", "sequence")]
     assert proteins[2][2] == "profile"
-    assert {(bool(row["ss3"]), bool(row["rsa"])) for row in rows_of((tmp_path / "out/residues.tsv").read_text())} == {(False, True)}
+    assert {(bool(row["ss3"]), bool(row["rsa"])) for row in rows_of((tmp_path / "out/residues.tsv").read_text())} == {
+        (False, True)
+    }
 
 
 def test_a_result_is_the_same_alone_or_among_others(cabins):

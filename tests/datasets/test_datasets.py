@@ -29,7 +29,9 @@ def test_the_example_is_small_real_and_credited(example):
     assert 90 <= len(example.proteins) <= 130
     assert sum(path.stat().st_size for path in EXAMPLE.rglob("*") if path.is_file()) < 2_000_000
     assert all(protein.profile.kind == "pssm" for protein in example.proteins)
-    assert {protein.id for protein in example.proteins} <= {row["id"] for row in rows_of((EXAMPLE / "entries.tsv").read_text())}
+    assert {protein.id for protein in example.proteins} <= {
+        row["id"] for row in rows_of((EXAMPLE / "entries.tsv").read_text())
+    }
 
 
 @pytest.mark.parametrize(
@@ -94,7 +96,9 @@ def test_folders_round_trip_with_any_id(tmp_path, name, breaks):
 def test_a_parsed_dataset_is_the_same(example, tmp_path):
     save_parsed(example, tmp_path / "parsed.npz")
     for before, after in zip(example.proteins, load_parsed(tmp_path / "parsed.npz").proteins, strict=True):
-        np.testing.assert_equal({**vars(after), "profile": vars(after.profile)}, {**vars(before), "profile": vars(before.profile)})
+        np.testing.assert_equal(
+            {**vars(after), "profile": vars(after.profile)}, {**vars(before), "profile": vars(before.profile)}
+        )
 
 
 @pytest.mark.real_data
@@ -114,7 +118,11 @@ def test_named_datasets(name, chains, residues, with_accessibility, rule):
     dataset = load_dataset(name)
     every = Residues(dataset.proteins)
     rsa = every.labels("rsa")
-    assert (len(dataset.proteins), len(every.labels("ss3")), np.isfinite(rsa).sum()) == (chains, residues, with_accessibility)
+    assert (len(dataset.proteins), len(every.labels("ss3")), np.isfinite(rsa).sum()) == (
+        chains,
+        residues,
+        with_accessibility,
+    )
     assert dataset.ss_rule == rule
     # Columns that had slipped against the sequence would lose these signals.
     if with_accessibility:

@@ -17,7 +17,13 @@ from bioscripts.tasks.settings import preset
 
 @pytest.mark.parametrize(
     ("predicted", "expected"),
-    [("CHCHCHCHCHCC", 12.5), ("CCCHHHHHCCCC", 63.2), ("CHHHCHHHCHHC", 40.6), ("CHHCCHHHHHCC", 52.3), ("CCCHHHHHHCCC", 80.6)],
+    [
+        ("CHCHCHCHCHCC", 12.5),
+        ("CCCHHHHHCCCC", 63.2),
+        ("CHHHCHHHCHHC", 40.6),
+        ("CHHCCHHHHHCC", 52.3),
+        ("CCCHHHHHHCCC", 80.6),
+    ],
 )
 def test_sov_matches_the_papers_examples(predicted, expected):
     # The paper's figures cover both states of the observed string.
@@ -61,10 +67,14 @@ def test_structure_metrics_follow_from_the_written_predictions(results):
     assert metrics["q3"] == pytest.approx(100 * (observed == predicted).mean(), abs=1e-3)
     assert metrics["q8"] == pytest.approx(100 * (columns["observed_ss8"] == columns["ss8"]).mean(), abs=1e-3)
     for state in SS3:
-        assert metrics[f"mcc_{state}"] == pytest.approx(matthews_corrcoef(observed == state, predicted == state), abs=1e-3)
+        assert metrics[f"mcc_{state}"] == pytest.approx(
+            matthews_corrcoef(observed == state, predicted == state), abs=1e-3
+        )
     assert all(low < metrics[name] < high for name, (low, high) in metrics["intervals"].items() if name != "ece")
     found = [[float(row[f"as_{state}"]) for state in SS3] for row in tables["confusion"]]
-    np.testing.assert_allclose(found, 100 * confusion_matrix(observed, predicted, labels=list(SS3), normalize="true"), atol=0.01)
+    np.testing.assert_allclose(
+        found, 100 * confusion_matrix(observed, predicted, labels=list(SS3), normalize="true"), atol=0.01
+    )
     assert {row["rule"] for rows in tables.values() for row in rows} == {"classic"}
     assert len(set(zip(columns["id"], columns["cv_fold"], strict=True))) == 24
 
@@ -77,7 +87,9 @@ def test_accessibility_metrics_follow_from_the_written_predictions(results):
     for name in ("rules", "by_range", "by_residue", "by_length"):
         rows = [row for row in tables[name] if row["mae"]]
         assert sum(int(row["residues"]) for row in rows) == len(observed)
-        assert sum(float(row["mae"]) * int(row["residues"]) for row in rows) / len(observed) == pytest.approx(metrics["mae"], abs=0.01)
+        assert sum(float(row["mae"]) * int(row["residues"]) for row in rows) / len(observed) == pytest.approx(
+            metrics["mae"], abs=0.01
+        )
     assert float(tables["cabins"][2]["percent_inside"]) == pytest.approx(100 * (observed <= 10).mean(), abs=0.01)
     (pattern,) = (row for row in tables["patterns"] if row["pattern"] == "1111000 111111")
     assert float(pattern["decoded"]) == float(pattern["predicted"]) == 25

@@ -43,7 +43,11 @@ def test_a_proteins_breaks_reach_its_windows():
 
 def test_sequence_profile_is_blosum62_with_u_as_c_and_o_as_k():
     scores = sequence_profile("WUOBX").scores
-    assert [scores[0, AMINO_ACIDS.index("W")], scores[1, AMINO_ACIDS.index("C")], scores[2, AMINO_ACIDS.index("K")]] == [11, 9, 5]
+    assert [
+        scores[0, AMINO_ACIDS.index("W")],
+        scores[1, AMINO_ACIDS.index("C")],
+        scores[2, AMINO_ACIDS.index("K")],
+    ] == [11, 9, 5]
     np.testing.assert_array_equal(scores[3], scores[4])
 
 

@@ -14,7 +14,10 @@ from bioscripts.protein import MAXIMUM_AREAS, residue_codes
 
 def dssp_text(rows):
     count = sum(not residue.startswith("!") for _, _, residue, _, _ in rows)
-    lines = [f"{count:5d}  1  0  0  0 TOTAL NUMBER OF RESIDUES, NUMBER OF CHAINS", "  #  RESIDUE AA STRUCTURE BP1 BP2  ACC"]
+    lines = [
+        f"{count:5d}  1  0  0  0 TOTAL NUMBER OF RESIDUES, NUMBER OF CHAINS",
+        "  #  RESIDUE AA STRUCTURE BP1 BP2  ACC",
+    ]
     for index, (number, chain, residue, state, area) in enumerate(rows, 1):
         lines.append(f"{index:5d}{number:>6}{chain} {residue:<2} {state}{'':17}{area:4d}      0, 0.0")
     return "\n".join(lines) + "\n"
@@ -77,7 +80,9 @@ def test_real_mkdssp_on_an_ideal_helix_with_a_gap(tmp_path):
     for number, atoms in enumerate(backbone([(-57, -47)] * 27), 1):
         for name, (x, y, z) in zip(("N", "CA", "C", "O"), atoms, strict=True) if not 12 < number < 16 else ():
             place = f"{x:8.3f}{y:8.3f}{z:8.3f}"
-            lines.append(f"ATOM  {len(lines) - 1:5d}  {name:<3} GLY A{number:4d}    {place}  1.00  0.00           {name[0]}")
+            lines.append(
+                f"ATOM  {len(lines) - 1:5d}  {name:<3} GLY A{number:4d}    {place}  1.00  0.00           {name[0]}"
+            )
     structure = write(tmp_path / "helix.pdb", "\n".join([*lines, "END", ""]))
     output = write(tmp_path / "helix.dssp", run_program("mkdssp", "--output-format", "dssp", structure))
     helix = read_dssp(output)["A"]

@@ -40,7 +40,9 @@ def test_files_as_they_come(tmp_path, text):
     assert read(write(tmp_path / "proteins.txt", text)) == ({"a": "MKVL", "b": "GW"}, [])
 
 
-@pytest.mark.parametrize(("name", "compress"), [("a.fa.gz", gzip.compress), ("a.fa", gzip.compress), ("a.bz2", bz2.compress)])
+@pytest.mark.parametrize(
+    ("name", "compress"), [("a.fa.gz", gzip.compress), ("a.fa", gzip.compress), ("a.bz2", bz2.compress)]
+)
 def test_compressed(tmp_path, name, compress):
     (tmp_path / name).write_bytes(compress(b">a\nMKVL\n"))
     assert read(tmp_path / name) == ({"a": "MKVL"}, [])
@@ -52,7 +54,10 @@ def test_a_bare_sequence_is_named_after_its_file(tmp_path):
 
 def test_odd_letters_are_kept_with_one_warning(tmp_path, caplog):
     assert read(write(tmp_path / "a.fa", ">a\nMUOBZJX\n>b\nMK*VX*\n"))[0] == {"a": "MUOBZJX", "b": "MKXVX"}
-    assert [("U is read as C" in each, "stop sign" in each) for each in caplog.messages] == [(True, False), (False, True)]
+    assert [("U is read as C" in each, "stop sign" in each) for each in caplog.messages] == [
+        (True, False),
+        (False, True),
+    ]
 
 
 @pytest.mark.parametrize(

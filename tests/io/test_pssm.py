@@ -19,7 +19,9 @@ from bioscripts.protein import AMINO_ACIDS
 SCORES = np.arange(60).reshape(3, 20) % 23 - 12
 
 
-@given(arrays(int, (3, 20), elements=st.integers(-16, 13)), st.sampled_from([3, 4]), st.sampled_from(["\n", "\r\n", "\r"]))
+@given(
+    arrays(int, (3, 20), elements=st.integers(-16, 13)), st.sampled_from([3, 4]), st.sampled_from(["\n", "\r\n", "\r"])
+)
 def test_scores_survive_any_width_and_line_ending(tmp_path, scores, width, ending):
     protein = read_pssm(write(tmp_path / "a.pssm", pssm_text("MKV", scores, width).replace("\n", ending)))
     assert (protein.id, protein.sequence, protein.profile.kind) == ("a", "MKV", "pssm")
@@ -30,10 +32,14 @@ def test_scores_survive_any_width_and_line_ending(tmp_path, scores, width, endin
 
 def test_gzipped(tmp_path):
     (tmp_path / "a.pssm.gz").write_bytes(gzip.compress(QUERY_PSSM.read_bytes()))
-    np.testing.assert_array_equal(read_pssm(tmp_path / "a.pssm.gz").profile.scores, read_pssm(QUERY_PSSM).profile.scores)
+    np.testing.assert_array_equal(
+        read_pssm(tmp_path / "a.pssm.gz").profile.scores, read_pssm(QUERY_PSSM).profile.scores
+    )
 
 
-@pytest.mark.parametrize(("tail", "kind"), [("", "scores"), ("   5" * 20 + "  0.35 inf", "pssm"), ("   0" * 20 + " 0 0", "pssm")])
+@pytest.mark.parametrize(
+    ("tail", "kind"), [("", "scores"), ("   5" * 20 + "  0.35 inf", "pssm"), ("   0" * 20 + " 0 0", "pssm")]
+)
 def test_odd_tails_stay_finite(tmp_path, caplog, tail, kind):
     text = pssm_text("MKV", SCORES, tail=tail).replace(" -12", "  -I")
     profile = read_pssm(write(tmp_path / "a.pssm", text)).profile
@@ -45,7 +51,10 @@ def test_odd_tails_stay_finite(tmp_path, caplog, tail, kind):
 
 def test_column_order_comes_from_the_header(tmp_path):
     letters = sorted(AMINO_ACIDS)
-    rows = [f"{at} {residue} " + " ".join(str(row[AMINO_ACIDS.index(each)]) for each in letters) for at, (residue, row) in enumerate(zip("MKV", SCORES, strict=True))]
+    rows = [
+        f"{at} {residue} " + " ".join(str(row[AMINO_ACIDS.index(each)]) for each in letters)
+        for at, (residue, row) in enumerate(zip("MKV", SCORES, strict=True))
+    ]
     text = "\n".join(["Query profile of sequence 0", "Pos Cns " + " ".join(letters), *rows])
     np.testing.assert_array_equal(read_pssm(write(tmp_path / "a.pssm", text)).profile.scores, SCORES)
 
@@ -63,7 +72,10 @@ def test_truncation_anywhere_before_the_footer_is_refused(tmp_path, data):
         (lambda lines: lines[:5], "line 5: truncated after position 2"),
         (lambda lines: lines[:4] + lines[5:], "line 5: position 3 stands where 2 should"),
         (lambda lines: lines + lines, "a second PSSM"),
-        (lambda lines: [line.replace("-11", "abc") for line in lines], "line 4: the row is truncated, or holds something"),
+        (
+            lambda lines: [line.replace("-11", "abc") for line in lines],
+            "line 4: the row is truncated, or holds something",
+        ),
         (lambda lines: [line.replace("-11", "nan") for line in lines], "line 4: a score is not a number"),
     ],
 )
@@ -86,7 +98,10 @@ def test_a_profile_pairs_with_its_record_and_keeps_rare_letters(tmp_path):
     write(tmp_path / "all.fa", ">b\nGW\n>NP_1.2\nMUB\n")
     write(tmp_path / "NP_1.2.pssm", pssm_text("MXX", SCORES))
     proteins = read_inputs([tmp_path], pytest.fail)
-    assert [(each.id, each.sequence, bool(each.profile)) for each in proteins] == [("b", "GW", False), ("NP_1.2", "MUB", True)]
+    assert [(each.id, each.sequence, bool(each.profile)) for each in proteins] == [
+        ("b", "GW", False),
+        ("NP_1.2", "MUB", True),
+    ]
 
 
 @pytest.mark.parametrize("name", ["p.1.pssm", "p.1.PSSM.gz", "p.1.fasta.pssm", "p.1.pssm.txt", "p.1.ascii.pssm"])

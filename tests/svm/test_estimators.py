@@ -26,7 +26,8 @@ CLOSE = 0.01
 
 def assert_same_decisions(X, y, test, sample_weight=None, ours=(), **parameters):
     model = SVC(decision_function_shape="ovo", **parameters, **dict(ours)).fit(X, y, sample_weight)
-    expected = reference.SVC(decision_function_shape="ovo", **parameters).fit(X, y, sample_weight)
+    # At its default tolerance LIBSVM itself is up to 0.01 from its own optimum.
+    expected = reference.SVC(decision_function_shape="ovo", **{**parameters, "tol": 1e-5}).fit(X, y, sample_weight)
     np.testing.assert_allclose(model.decision_function(test), expected.decision_function(test), atol=CLOSE)
     return model, expected
 
@@ -122,7 +123,9 @@ def test_sampling_finds_a_rare_class(sampling):
 @pytest.mark.parametrize(("classes", "multi_class"), [(2, "ovo"), (4, "ovo")])
 def test_probabilities_are_close_to_libsvm(classes, multi_class):
     X, y, _ = noisy_classes(1400, classes=classes)
-    ours = SVC(probability=True, random_state=0, multi_class=multi_class).fit(X[:1000], y[:1000]).predict_proba(X[1000:])
+    ours = (
+        SVC(probability=True, random_state=0, multi_class=multi_class).fit(X[:1000], y[:1000]).predict_proba(X[1000:])
+    )
     theirs = reference.SVC(probability=True, random_state=0).fit(X[:1000], y[:1000]).predict_proba(X[1000:])
     np.testing.assert_allclose(ours.sum(axis=1), 1)
     assert np.abs(ours - theirs).mean() < 0.015
@@ -177,9 +180,14 @@ def test_splits_must_be_a_partition():
 def test_works_in_pipeline_and_grid_search():
     X, y, _ = noisy_classes(200)
     grid = {"svc__C": [0.01, 3], "svc__gamma": [0.05, 5]}
-    ours, theirs = (GridSearchCV(make_pipeline(StandardScaler(), svc), grid).fit(X, y) for svc in (SVC(), reference.SVC()))
+    ours, theirs = (
+        GridSearchCV(make_pipeline(StandardScaler(), svc), grid).fit(X, y) for svc in (SVC(), reference.SVC())
+    )
     assert ours.best_params_ == theirs.best_params_
-    assert cross_val_predict(ours.best_estimator_, X, y).tolist() == cross_val_predict(theirs.best_estimator_, X, y).tolist()
+    assert (
+        cross_val_predict(ours.best_estimator_, X, y).tolist()
+        == cross_val_predict(theirs.best_estimator_, X, y).tolist()
+    )
 
 
 def test_iteration_limit_warns():

@@ -30,7 +30,9 @@ def cross_validate(dataset, settings, folds=4):
 def test_a_folds_labels_never_reach_its_own_scores(small, settings, folds):
     honest = cross_validate(small, settings, folds)
     scrambled = [
-        replace(protein, labels={name: values[::-1] for name, values in protein.labels.items()}) if fold == 1 else protein
+        replace(protein, labels={name: values[::-1] for name, values in protein.labels.items()})
+        if fold == 1
+        else protein
         for protein, fold in zip(small.proteins, honest.folds, strict=True)
     ]
     changed = cross_validate(replace(small, proteins=scrambled), settings, folds)
@@ -45,7 +47,9 @@ def test_cabin_scores_are_libsvms_and_the_training_means(small):
     tested, rsa = held_out.folds[residues.chains] == 0, residues.labels("rsa")
     for cabin in (0, 3, 9):
         svc = SVC(C=1, gamma=0.1).fit(experiment.X[~tested], encode(rsa[~tested])[:, cabin])
-        np.testing.assert_allclose(held_out.scores[tested, cabin], svc.decision_function(experiment.X[tested]), atol=0.01)
+        np.testing.assert_allclose(
+            held_out.scores[tested, cabin], svc.decision_function(experiment.X[tested]), atol=0.01
+        )
     is_alanine = residues.codes == 0
     np.testing.assert_allclose(held_out.scores[tested & is_alanine, 13], rsa[~tested & is_alanine].mean())
 
@@ -54,7 +58,9 @@ def test_cabin_scores_are_libsvms_and_the_training_means(small):
 def test_a_trained_model_gives_what_cross_validation_gave(small, task):
     held_out = cross_validate(small, preset(task), folds=3)
     training = [protein for protein, fold in zip(small.proteins, held_out.folds, strict=True) if fold]
-    predictor = encode_dataset(replace(small, proteins=training), preset(task, tolerance=1e-4), None).train(Resources(2))
+    predictor = encode_dataset(replace(small, proteins=training), preset(task, tolerance=1e-4), None).train(
+        Resources(2)
+    )
     index = held_out.folds.argmin()
     expected = Residues(small.proteins).split(held_out.scores)[index]
     assert np.abs(predictor.scores(small.proteins[index]) - expected).mean() < 0.01

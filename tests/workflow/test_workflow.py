@@ -17,7 +17,9 @@ def snakemake(folder, config, *options):
     folder.mkdir(exist_ok=True)
     write(folder / "mine.yaml", yaml.safe_dump(config))
     command = [sys.executable, "-m", "snakemake", "-s", REPOSITORY / "Snakefile", "--cores", "2", *options]
-    done = subprocess.run([*command, "--configfile", "mine.yaml"], cwd=folder, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [*command, "--configfile", "mine.yaml"], cwd=folder, capture_output=True, text=True, check=False
+    )
     return done.returncode, done.stdout + done.stderr
 
 
@@ -29,7 +31,11 @@ def rules_run(log):
 def finished(small_folder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "my run"
     fasta = write(folder.with_name("my proteins; echo.fa"), f">ubiquitin\n{UBIQUITIN}\n>empty\n")
-    config = {"datasets": [str(small_folder)], "results": "my results", "predict": {"inputs": [str(fasta), str(QUERY_PSSM)]}}
+    config = {
+        "datasets": [str(small_folder)],
+        "results": "my results",
+        "predict": {"inputs": [str(fasta), str(QUERY_PSSM)]},
+    }
     status, log = snakemake(folder, config)
     assert status == 0, log
     return folder, config, log
@@ -38,7 +44,10 @@ def finished(small_folder, tmp_path_factory):
 def test_trains_cross_validates_and_predicts(finished):
     folder, _, log = finished
     proteins = rows_of((folder / "my results/predictions/proteins.tsv").read_text())
-    assert [(row["id"], row["model"]) for row in proteins] == [("ubiquitin", "sequence"), (QUERY_PSSM.stem, "model.npz")]
+    assert [(row["id"], row["model"]) for row in proteins] == [
+        ("ubiquitin", "sequence"),
+        (QUERY_PSSM.stem, "model.npz"),
+    ]
     assert "skipped:" in log
     assert all(metric in (folder / "my results/summary.md").read_text() for metric in ("| q3 |", "| mae |"))
 
