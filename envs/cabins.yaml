@@ -6,7 +6,9 @@ dependencies:
   - python >=3.11
   - biopython >=1.84
   - click >=8.2
+  - deap >=1.4
   - lazy_loader >=0.4
+  - matplotlib-base >=3.9
   - numba >=0.61
   - numpy >=2.0
   - pooch >=1.8

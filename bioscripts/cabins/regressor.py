@@ -86,10 +86,8 @@ class CabinRegressor(RegressorMixin, KernelEstimator):
     def _describe(self, X: Matrix, sample: Sample, solutions: list[Solution]) -> None:
         self.n_iter_ = sum(solution.iterations for solution in solutions)
 
-    def _cabin_outputs(self, outputs: np.ndarray) -> np.ndarray:
-        return outputs
-
-    def _predict(self, outputs: np.ndarray) -> np.ndarray:
+    def predict(self, X: Matrix) -> np.ndarray:
+        outputs = self._outputs(X)
         if self.decoder == "continuous":
             return self._low + self._unit * decode_continuous(outputs)
         return self._low + self._unit * decode(outputs > 0, (self.mean_ - self._low) / self._unit)

@@ -12,6 +12,7 @@ from .dataset import dataset
 from .learn import cv, evaluate, train
 from .predict import predict
 from .step import step
+from .svm import svm
 
 __all__ = ["main", "run"]
 
@@ -19,7 +20,8 @@ FAILED, INTERRUPTED = 2, 130
 
 
 @click.group(
-    commands=[predict, train, cv, evaluate, dataset, step], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[predict, train, cv, evaluate, dataset, svm, step],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="svm-cabins")
 def cabins() -> None:

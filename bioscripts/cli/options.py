@@ -10,6 +10,7 @@ import click
 from ..cabins.coding import DECODERS
 from ..features.sources import SOURCES
 from ..protein import SS_RULES
+from ..svm.genetic import GENERATIONS
 from ..tasks.settings import TASK_NAMES
 
 Decorator = Callable[[Callable], Callable]
@@ -52,6 +53,11 @@ def _not_nan(context: click.Context, parameter: click.Parameter, value: float | 
 
 def positive(*names: str, **details: Any) -> Decorator:
     return click.option(*names, type=POSITIVE, callback=_not_nan, metavar="NUMBER", **details)
+
+
+def _positive_list(context: click.Context, parameter: click.Parameter, text: str | None) -> list[float]:
+    values = (POSITIVE.convert(word, parameter, context) for word in (text or "").replace(",", " ").split())
+    return sorted({_not_nan(context, parameter, value) or 0 for value in values})
 
 
 def output_file(help: str = "File to write.") -> Decorator:
@@ -102,5 +108,18 @@ folds = together(
     click.option("--folds", type=click.IntRange(2), metavar="K", help="[default: the benchmark's own, else 5]"),
     click.option(
         "--split", type=one_of("random"), default="random", expose_value=False, help="How chains go to folds."
+    ),
+)
+search = together(
+    click.option("--search", type=one_of("grid", "genetic"), default="grid", show_default=True),
+    click.option("--costs", callback=_positive_list, metavar="C,C,...", help="The grid's values of C."),
+    click.option("--gammas", callback=_positive_list, metavar="G,G,...", help="The grid's values of gamma."),
+    click.option(
+        "--generations",
+        type=click.IntRange(1),
+        default=GENERATIONS,
+        show_default=True,
+        metavar="N",
+        help="Of the genetic search.",
     ),
 )

@@ -1,6 +1,5 @@
 """Tables of text: reading them as spreadsheets save them, and writing ``residues.tsv``."""
 
-import csv
 import re
 from collections.abc import Collection, Iterator, Mapping
 from itertools import chain, islice
@@ -10,6 +9,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..protein import Protein
+from .delimited import split_rows
 from .files import numbered_lines
 
 __all__ = ["RESIDUE_COLUMNS", "Columns", "header_line", "read_table", "residue_lines", "text_cell"]
@@ -42,18 +42,13 @@ def read_table(path: Path, required: Collection[str]) -> Iterator[tuple[int, dic
     separator, names = found
     if repeated := [name for name in names if name and names.count(name) > 1]:
         raise InputError(path, f"two columns are named {repeated[0]}. Rename one.", start)
-    reader = csv.reader((f"{line}\n" for _, line in lines), delimiter=separator, skipinitialspace=True)
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            if any(cells[len(names) :]):
-                problem = f"the row has {len(cells)} cells and the header {len(names)}. Remove the extra ones."
-                raise InputError(path, problem, start + reader.line_num)
-            if any(cells) and [cell.lower() for cell in cells] != names:
-                plain = (cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells)
-                yield start + reader.line_num, dict(zip(names, chain(plain, [""] * len(names)), strict=False))
-    except csv.Error as error:
-        raise InputError(path, f"{error}. Look for a stray quotation mark.", start + reader.line_num) from error
+    for number, cells in split_rows(path, lines, separator):
+        if any(cells[len(names) :]):
+            problem = f"the row has {len(cells)} cells and the header {len(names)}. Remove the extra ones."
+            raise InputError(path, problem, number)
+        if [cell.lower() for cell in cells] != names:
+            plain = (cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells)
+            yield number, dict(zip(names, chain(plain, [""] * len(names)), strict=False))
 
 
 def _header(line: str, required: Collection[str]) -> tuple[str, list[str]] | None:

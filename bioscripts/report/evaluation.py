@@ -19,7 +19,7 @@ from ..io.tables import RESIDUE_COLUMNS, header_line, read_table, residue_lines
 from ..protein import SS_RULES
 from .tables import as_markdown, as_tsv, markdown_text
 
-__all__ = ["headline", "write_evaluation", "write_summary"]
+__all__ = ["figure_values", "headline", "write_evaluation", "write_summary"]
 
 EVALUATORS = {"ss": evaluate_structure, "asa": evaluate_accessibility}
 OBSERVED = {"ss": ("ss3", "ss8"), "asa": ("rsa",)}
@@ -35,10 +35,10 @@ def write_evaluation(held_out: HeldOut, columns: dict[str, np.ndarray], folder: 
     rule = f"Rule: {dataset.ss_rule} ({SS_RULES[dataset.ss_rule][1]})." if task == "ss" else ""
     decoder = f"Decoder: {held_out.settings.decoder}." if task == "asa" else ""
     metrics = {
-        **_values(evaluation.figures),
+        **figure_values(evaluation.figures),
         "n_proteins": len(dataset.proteins),
         "n_residues": len(scored.rows),
-        "subsets": {name: _values(figures) for name, figures in evaluation.subsets.items()},
+        "subsets": {name: figure_values(figures) for name, figures in evaluation.subsets.items()},
         "dataset": dataset.name,
         "task": task,
         "protocol": held_out.protocol,
@@ -65,7 +65,7 @@ def write_evaluation(held_out: HeldOut, columns: dict[str, np.ndarray], folder: 
     return metrics
 
 
-def _values(figures: dict[str, Figure]) -> dict[str, Any]:
+def figure_values(figures: dict[str, Figure]) -> dict[str, Any]:
     def plain(value: float) -> float | None:
         return None if math.isnan(value) else round(value, 4)
 

@@ -1,5 +1,7 @@
 """One dual problem on its way to the optimum."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from . import _smo
@@ -14,6 +16,8 @@ ITERATIONS_PER_CALL = 200_000
 # Rows move to a block of their own when they are at most this share of their present block.
 SHRUNK_SHARE = 0.2
 SHRINK_MARGIN = 0.5
+# Where few free rows pin the function down, it is far less exact than their residuals. Finer work is cheap there.
+FEW_FREE, FEW_FREE_TOLERANCE = 128, 0.2
 FIRST_CHUNK, CHUNK_GROWTH, CHUNK_SLACK = 1024, 4, 1.5
 # Only for problems that would otherwise never end: LIBSVM stops at a tenth of this.
 ITERATION_LIMIT, ITERATION_LIMIT_PER_ROW = 100_000_000, 1000
@@ -45,6 +49,8 @@ class Descent:
         self.problem, self.rows, self.epsilon, self.tol = problem, problem.rows, problem.epsilon, tol
         self.state = np.array([np.zeros(len(self.rows)), problem.target, problem.lower, problem.upper])
         self.iterations = 0
+        # Rows that are not support vectors can go without changing anything.
+        self.is_unchanged = bool(problem.start and np.isin(problem.start.support, self.rows, kind="table").all())
         self.limit = max_iter if max_iter >= 0 else ITERATION_LIMIT + ITERATION_LIMIT_PER_ROW * len(self.rows)
 
     @property
@@ -56,6 +62,8 @@ class Descent:
         return self.iterations >= self.limit or self.is_optimal
 
     def solution(self) -> Solution:
+        if self.problem.start and self.is_unchanged:
+            return replace(self.problem.start, iterations=0)
         support = np.flatnonzero(self.state[BETA])
         intercept = intercept_of(self.state, *_smo.rises_and_falls(self.state, self.epsilon))
         coef = self.state[BETA, support]
@@ -86,10 +94,28 @@ class Descent:
         # Any other row of the block has both bounds at zero, and so never moves.
         state = np.zeros((4, len(block)))
         state[:, places] = self.state[:, members]
+        if self.problem.start and not self.iterations and len(members) == len(self.rows):
+            start = self._feasible_start(self.problem.start)
+            state[BETA, places] = start
+            block.subtract(places[start != 0], start[start != 0], state[RESIDUAL])
         self._minimise(block, state, tol, room)
+        if np.count_nonzero(is_free(state)) <= FEW_FREE:
+            self._minimise(block, state, tol * FEW_FREE_TOLERANCE, room)
         steps = state[BETA, places] - self.state[BETA, members]
         self.state[:, members] = state[:, places]
         return steps
+
+    def _feasible_start(self, start: Solution) -> np.ndarray:
+        """The coefficients of `start` on these rows. Free ones, then others, make up for the rows that are gone."""
+        state, is_kept = self.state.copy(), np.isin(start.support, self.rows, kind="table")
+        state[BETA, np.searchsorted(self.rows, start.support[is_kept])] = start.coef[is_kept]
+        missing = start.coef[~is_kept].sum()
+        order = np.lexsort((state[BETA] == 0, ~is_free(state)))
+        bound = state[UPPER if missing > 0 else LOWER, order]
+        slack = np.abs(bound - state[BETA, order])
+        taken = np.clip(abs(missing) - (np.cumsum(slack) - slack), 0, slack)
+        state[BETA, order] = np.where(taken == slack, bound, state[BETA, order] + np.sign(missing) * taken)
+        return state[BETA]
 
     def _minimise(self, block: Block, state: np.ndarray, tol: float, room: int) -> None:
         scratch: np.ndarray = np.empty(2 * _smo.BUCKETS, block.step_dtype)

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from itertools import islice
 from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -19,10 +20,12 @@ from .problems import Problem, Solution, Split
 from .resources import Resources
 from .solver import SharedKernel
 
-__all__ = ["KernelEstimator", "Sample"]
+__all__ = ["KERNEL_NAMES", "POSITIVE", "Fold", "KernelEstimator", "Sample", "resolve_gamma"]
 
 POSITIVE = Interval(Real, 0, None, closed="neither")
 KERNEL_NAMES = ("linear", "poly", "rbf", "sigmoid", "precomputed")
+ROWS_AT_ONCE = 4_000_000  # summed over the fits whose training rows are held together
+FEWEST_LEAVE_ONE_OUT_SPLITS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,19 +39,30 @@ class Sample:
     @classmethod
     def of(cls, rows: np.ndarray, y: np.ndarray, weights: np.ndarray) -> "Sample":
         # A row that is listed twice counts twice, which is what doubling its weight does.
-        rows, repeats = np.unique(rows, return_counts=True)
-        return cls(rows, y[rows], np.maximum(weights[rows], 0) * repeats)
+        repeats = np.bincount(rows, minlength=len(y))
+        rows = np.flatnonzero(repeats)
+        return cls(rows, y[rows], weights[rows] * repeats[rows])
 
 
-def _variance(X: Matrix, sample: Sample) -> float:
-    """Of all values in the sample's rows, without copying them all."""
+class Fold(NamedTuple):
+    """A candidate trained on a split. Whatever rows `estimator` is given, it answers for the split's test rows."""
+
+    candidate: int
+    split: int
+    estimator: Any
+
+
+def resolve_gamma(gamma: float | str, X: Matrix, rows: np.ndarray) -> float:
+    """scikit-learn's ``"scale"`` and ``"auto"`` for the training rows, which are read in blocks."""
+    if gamma != "scale":
+        return 1 / X.shape[1] if gamma == "auto" else float(gamma)
     if sparse.issparse(X):
-        part = X[sample.rows]
-        return float(part.multiply(part).mean() - part.mean() ** 2)
-    blocks = spans(len(sample.rows), 4096)
-    size = len(sample.rows) * X.shape[1]
-    mean = sum(X[sample.rows[span]].sum(dtype=np.float64) for span in blocks) / size
-    return float(sum(np.square(X[sample.rows[span]] - mean).sum() for span in blocks) / size)
+        variance = X[rows].multiply(X[rows]).mean() - X[rows].mean() ** 2
+    else:
+        blocks, size = spans(len(rows), 4096), len(rows) * X.shape[1]
+        mean = sum(X[rows[span]].sum(dtype=np.float64) for span in blocks) / size
+        variance = sum(np.square(X[rows[span]] - mean).sum() for span in blocks) / size
+    return float(1 / (X.shape[1] * variance)) if variance > 0 else 1.0
 
 
 class KernelEstimator(BaseEstimator):
@@ -65,6 +79,7 @@ class KernelEstimator(BaseEstimator):
     n_jobs: int | None
     memory_mb: float | None
 
+    _test_outputs: np.ndarray | None = None  # set on the estimator of a `Fold`
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         "C": [POSITIVE],
         "kernel": [StrOptions(set(KERNEL_NAMES)), callable],
@@ -90,15 +105,15 @@ class KernelEstimator(BaseEstimator):
     def _describe(self, X: Matrix, sample: Sample, solutions: list[Solution]) -> None:
         """Set the fitted attributes that only users read."""
 
-    def _predict(self, outputs: np.ndarray) -> np.ndarray:
-        raise NotImplementedError
-
     def fit(self, X: Matrix, y: Any, sample_weight: Any = None) -> Self:
         """Fit on `X` of shape (rows, features), or (rows, rows) for a precomputed kernel."""
         X, y, weights = self._checked(X, y, sample_weight)
-        sample = Sample(np.arange(len(y)), y, np.maximum(weights, 0))
+        sample = Sample(np.arange(len(y)), y, weights)
+        costs = self._costs(sample)
         self._training_rows = X if callable(self.kernel) else None
-        shared, (solutions,) = _solve(X, self._kernel(X, sample), [(self, sample)])
+        shared = self._shared_kernel(X, self._kernel(X, sample.rows), costs.max())
+        solutions = shared.solve(self._problems(sample, costs))
+        self._calibrate(shared, sample, costs)
         self.machine_: KernelMachine = shared.machine(solutions)
         self.n_iter_: Any = np.array([solution.iterations for solution in solutions])
         self.fit_status_ = int(not all(solution.converged for solution in solutions))
@@ -106,40 +121,31 @@ class KernelEstimator(BaseEstimator):
         self._describe(X, sample, solutions)
         return self
 
-    def predict(self, X: Matrix) -> np.ndarray:
-        return self._predict(self._outputs(X))
-
-    def predict_held_out(
+    def fit_folds(
         self,
         X: Matrix,
         y: Any,
         splits: Sequence[Split],
-        method: str = "predict",
-        sample_weight: Any = None,
         candidates: Sequence[Mapping[str, Any]] = ({},),
-    ) -> Iterator[tuple[int, int, "KernelEstimator", np.ndarray]]:
-        """Train on each split with each candidate's parameters, and apply `method` to the split's test rows.
+        sample_weight: Any = None,
+    ) -> Iterator[Fold]:
+        """Train a copy on each split with each candidate's parameters, in no fixed order.
 
-        Yields the candidate's number, the split's number, the estimator with its `classes_`, and the result.
         Fits with equal kernel parameters share one kernel. ``gamma="scale"`` depends on the training rows,
-        so it gives each split its own. This estimator stays unfitted.
+        so it gives each split its own.
         """
-        X, y, weights = clone(self)._checked(X, y, sample_weight)
-        samples = [Sample.of(train, y, weights) for train, _ in splits]
+        checked = clone(self)
+        X, y, weights = checked._checked(X, y, sample_weight)
+        splits = [(np.arange(len(y))[train], np.arange(len(y))[test]) for train, test in splits]
         groups = defaultdict(list)
         for candidate, parameters in enumerate(candidates):
-            template = clone(self).set_params(**parameters)
+            template = copy(checked).set_params(**parameters)
             template._validate_params()
-            getattr(template, method)  # fail before any work if it has no such method
-            for split, sample in enumerate(samples):
-                key = template._kernel(X, sample), template.kernel, template.tol, template.max_iter
-                groups[key].append((candidate, split, clone(template)))
-        for (kernel, *_), members in groups.items():
-            shared, solved = _solve(X, kernel, [(fit, samples[split]) for _, split, fit in members])
-            for (candidate, split, fit), solutions in zip(members, solved, strict=True):
-                outputs = shared.outputs(solutions, np.asarray(splits[split][1]))
-                yield candidate, split, fit, getattr(fit, f"_{method}")(outputs)
-            del shared  # or two kernels would be held at once
+            for split, (train, _) in enumerate(splits):
+                key = template._kernel(X, train), template.kernel, template.tol, template.max_iter
+                groups[key].append(Fold(candidate, split, template))
+        for (kernel, *_), folds in groups.items():
+            yield from _fit_on_one_kernel(X, Sample(np.arange(len(y)), y, weights), splits, kernel, folds)
 
     def _checked(self, X: Matrix, y: Any, sample_weight: Any) -> tuple[Matrix, np.ndarray, np.ndarray]:
         self._validate_params()
@@ -148,24 +154,28 @@ class KernelEstimator(BaseEstimator):
         )
         if self.kernel == "precomputed" and X.shape[0] != X.shape[1]:
             raise ValueError(f"Precomputed matrix must be a square matrix. Input is a {X.shape} matrix.")
-        weights = _check_sample_weight(sample_weight, X, dtype=np.float64)
-        if not (weights > 0).any():
+        if sample_weight is None:
+            return X, y, np.ones(len(y))
+        weights = np.maximum(_check_sample_weight(sample_weight, X, dtype=np.float64), 0)
+        if not weights.any():
             raise ValueError("Every sample weight is zero or negative: at least one must be positive.")
         return X, y, weights
 
-    def _kernel(self, X: Matrix, sample: Sample) -> Kernel:
+    def _kernel(self, X: Matrix, rows: np.ndarray) -> Kernel:
         if callable(self.kernel) or self.kernel == "precomputed":
             return Kernel("precomputed")
         if self.kernel == "linear":
             return Kernel("linear")
-        if self.gamma == "scale":
-            variance = _variance(X, sample)
-            gamma = 1 / (X.shape[1] * variance) if variance > 0 else 1.0
-        else:
-            gamma = 1 / X.shape[1] if self.gamma == "auto" else float(self.gamma)
-        return Kernel(self.kernel, gamma, int(self.degree), float(self.coef0))
+        return Kernel(self.kernel, resolve_gamma(self.gamma, X, rows), int(self.degree), float(self.coef0))
+
+    def _shared_kernel(self, X: Matrix, kernel: Kernel, largest_cost: float) -> SharedKernel:
+        X = dense(self.kernel(X, X)) if callable(self.kernel) else X
+        resources = Resources(self.n_jobs, self.memory_mb)
+        return SharedKernel(X, kernel, largest_cost, resources, self.tol, self.max_iter, bool(self.verbose))
 
     def _outputs(self, X: Matrix) -> np.ndarray:
+        if self._test_outputs is not None:
+            return self._test_outputs
         check_is_fitted(self, "machine_")
         X = validate_data(self, X, accept_sparse="csr", dtype=[np.float64, np.float32], reset=False)
         if callable(self.kernel):
@@ -192,30 +202,47 @@ class KernelEstimator(BaseEstimator):
         return tags
 
 
-def _solve(
-    X: Matrix, kernel: Kernel, fits: Sequence[tuple[KernelEstimator, Sample]]
-) -> tuple[SharedKernel, list[list[Solution]]]:
-    """Solve the problems of several fits on one kernel."""
-    first = fits[0][0]
-    costs = [estimator._costs(sample) for estimator, sample in fits]
-    shared = SharedKernel(
-        dense(first.kernel(X, X)) if callable(first.kernel) else X,
-        kernel,
-        max(cost.max() for cost in costs),
-        Resources(first.n_jobs, first.memory_mb),
-        first.tol,
-        first.max_iter,
-        bool(first.verbose),
+class _Fit:
+    """A fresh copy of an estimator, with its training rows."""
+
+    def __init__(self, template: KernelEstimator, sample: Sample) -> None:
+        self.estimator, self.sample = copy(template), sample
+        self.costs = self.estimator._costs(sample)
+        self.count = 0
+
+    def problems(self, starts: Sequence[Solution] = ()) -> Iterator[Problem]:
+        for problem in self.estimator._problems(self.sample, self.costs):
+            yield replace(problem, start=starts[self.count]) if starts else problem
+            self.count += 1
+
+    def is_part_of(self, whole: "_Fit") -> bool:
+        """Whether its problems are the whole's, less some rows."""
+        classes = (getattr(fit.estimator, "classes_", ()) for fit in (self, whole))
+        return np.array_equal(*classes) and np.array_equal(self.costs, whole.costs[self.sample.rows])
+
+
+def _fit_on_one_kernel(
+    X: Matrix, everything: Sample, splits: Sequence[Split], kernel: Kernel, folds: list[Fold]
+) -> Iterator[Fold]:
+    wholes = {candidate: _Fit(template, everything) for candidate, template in {f[0]: f[2] for f in folds}.items()}
+    shared = folds[0].estimator._shared_kernel(X, kernel, max(whole.costs.max() for whole in wholes.values()))
+    # Without one row, the solution is the same unless that row is a support vector, and close to it if it is.
+    is_leave_one_out = len(folds) >= FEWEST_LEAVE_ONE_OUT_SPLITS * len(wholes) and all(
+        len(splits[fold.split][0]) == len(everything.rows) - 1 for fold in folds
     )
-    counts = [0] * len(fits)
-
-    def problems() -> Iterator[Problem]:
-        for index, (estimator, sample) in enumerate(fits):
-            for problem in estimator._problems(sample, costs[index]):
-                counts[index] += 1
-                yield problem
-
-    solutions = iter(shared.solve(problems()))
-    for (estimator, sample), cost in zip(fits, costs, strict=True):
-        estimator._calibrate(shared, sample, cost)
-    return shared, [list(islice(solutions, count)) for count in counts]
+    starts = {candidate: shared.solve(whole.problems()) for candidate, whole in wholes.items() if is_leave_one_out}
+    for span in spans(len(folds), max(shared.threads, ROWS_AT_ONCE // len(everything.rows))):
+        some = folds[span]
+        fits = [
+            _Fit(fold.estimator, Sample.of(splits[fold.split][0], everything.y, everything.weights)) for fold in some
+        ]
+        problems = (
+            problem
+            for (candidate, _, _), fit in zip(some, fits, strict=True)
+            for problem in fit.problems(starts[candidate] if starts and fit.is_part_of(wholes[candidate]) else ())
+        )
+        solutions = iter(shared.solve(problems))
+        for fold, fit in zip(some, fits, strict=True):
+            fit.estimator._calibrate(shared, fit.sample, fit.costs)
+            fit.estimator._test_outputs = shared.outputs(list(islice(solutions, fit.count)), splits[fold.split][1])
+            yield fold._replace(estimator=fit.estimator)

@@ -100,19 +100,6 @@ class SVC(ClassifierMixin, KernelEstimator):
         self.n_jobs = n_jobs
         self.memory_mb = memory_mb
 
-    def decision_function(self, X: Matrix) -> np.ndarray:
-        """Shape (rows,) for two classes, positive for the second; else (rows, classes) or (rows, pairs)."""
-        return self._decision_function(self._outputs(X))
-
-    @available_if(_gives_probabilities)
-    def predict_proba(self, X: Matrix) -> np.ndarray:
-        """Platt-scaled probabilities. As in LIBSVM, the most probable class may differ from `predict`."""
-        return self._predict_proba(self._outputs(X))
-
-    @available_if(_gives_probabilities)
-    def predict_log_proba(self, X: Matrix) -> np.ndarray:
-        return self._predict_log_proba(self._outputs(X))
-
     @property
     def _is_pairwise(self) -> bool:
         return self.multi_class == "ovo" and len(self.classes_) > 2
@@ -166,7 +153,7 @@ class SVC(ClassifierMixin, KernelEstimator):
         for fold in np.unique(folds):
             solutions = shared.solve(self._problems(sample, costs * (folds != fold)))
             outputs[folds == fold] = shared.outputs(solutions, sample.rows[folds == fold])
-        self._sigmoids = np.array(
+        self.sigmoids_ = np.array(
             [
                 fit_sigmoid(outputs[np.searchsorted(sample.rows, problem.rows), column], problem.target > 0)
                 for column, problem in enumerate(problems)
@@ -201,31 +188,40 @@ class SVC(ClassifierMixin, KernelEstimator):
             totals[:, first + 1 :] += for_second[:, pairs]
         return totals
 
-    def _predict(self, outputs: np.ndarray) -> np.ndarray:
+    def predict(self, X: Matrix) -> np.ndarray:
+        outputs = self._outputs(X)
         if len(self.classes_) == 2:
             return self.classes_[(outputs[:, 0] >= 0).astype(int)]
         if self.break_ties and self.decision_function_shape == "ovo":
             raise ValueError("break_ties must be False when decision_function_shape is 'ovo'")
         if self._is_pairwise and not self.break_ties:
             return self.classes_[self._tally(outputs > 0, outputs <= 0).argmax(axis=1)]
-        return self.classes_[self._decision_function(outputs).argmax(axis=1)]
+        return self.classes_[self._class_scores(outputs).argmax(axis=1)]
 
-    def _decision_function(self, outputs: np.ndarray) -> np.ndarray:
+    def decision_function(self, X: Matrix) -> np.ndarray:
+        """Shape (rows,) for two classes, positive for the second; else (rows, classes) or (rows, pairs)."""
+        outputs = self._outputs(X)
         if len(self.classes_) == 2:
             return outputs[:, 0]
-        if not self._is_pairwise or self.decision_function_shape == "ovo":
+        return outputs if self.decision_function_shape == "ovo" else self._class_scores(outputs)
+
+    def _class_scores(self, outputs: np.ndarray) -> np.ndarray:
+        if not self._is_pairwise:
             return outputs
         # Votes, plus summed margins squeezed into (-1/3, 1/3) so that they only break ties.
         margins = self._tally(outputs, -outputs)
         return self._tally(outputs >= 0, outputs < 0) + margins / (3 * (np.abs(margins) + 1))
 
-    def _predict_proba(self, outputs: np.ndarray) -> np.ndarray:
-        positive = expit(outputs * self._sigmoids[:, 0] + self._sigmoids[:, 1])
+    @available_if(_gives_probabilities)
+    def predict_proba(self, X: Matrix) -> np.ndarray:
+        """Platt-scaled probabilities. As in LIBSVM, the most probable class may differ from `predict`."""
+        positive = expit(self._outputs(X) * self.sigmoids_[:, 0] + self.sigmoids_[:, 1])
         if len(self.classes_) == 2:
             return np.hstack([1 - positive, positive])
         if self._is_pairwise:
             return np.vstack([couple_pairs(positive[span], len(self.classes_)) for span in spans(len(positive))])
         return positive / positive.sum(axis=1, keepdims=True)
 
-    def _predict_log_proba(self, outputs: np.ndarray) -> np.ndarray:
-        return np.log(self._predict_proba(outputs))
+    @available_if(_gives_probabilities)
+    def predict_log_proba(self, X: Matrix) -> np.ndarray:
+        return np.log(self.predict_proba(X))

@@ -20,6 +20,7 @@ class Problem:
     lower: np.ndarray
     upper: np.ndarray
     epsilon: float = 0.0
+    start: "Solution | None" = None  # the solution of this problem with a few more rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,8 +14,9 @@ from scipy.optimize import minimize
 from .kernels import Basis, Kernel, KernelMachine, Matrix, dense, spans
 from .resources import Resources, run_parallel
 
-__all__ = ["ReducedSet"]
+__all__ = ["EPOCHS", "ReducedSet"]
 
+EPOCHS = 8
 BLOCK_ROWS = 2048
 SAMPLE_PER_CENTRE, CLUSTER_ROUNDS = 30, 3
 FEWEST_MEMBERS = 3  # so that no centre is a copy of anyone's row

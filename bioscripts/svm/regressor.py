@@ -69,5 +69,5 @@ class SVR(RegressorMixin, KernelEstimator):
         self.n_iter_ = solution.iterations
         self.dual_coef_ = sparse.csr_matrix(solution.coef[None]) if sparse.issparse(X) else solution.coef[None]
 
-    def _predict(self, outputs: np.ndarray) -> np.ndarray:
-        return outputs[:, 0]
+    def predict(self, X: Matrix) -> np.ndarray:
+        return self._outputs(X)[:, 0]

@@ -109,7 +109,8 @@ class SharedKernel:
             bar.update(stale is None)
             return stale
 
-        pending = batch
+        pending = [descent for descent in batch if not descent.is_unchanged]
+        bar.update(len(batch) - len(pending))
         while pending:
             changes = run_parallel(advance, pending, self.threads)
             stale = [(descent, change) for descent, change in zip(pending, changes, strict=True) if change]

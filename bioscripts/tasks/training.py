@@ -14,7 +14,7 @@ from tqdm import tqdm
 from ..features.windows import window_weights, windows
 from ..svm.kernels import Kernel, KernelMachine
 from ..svm.problems import classification
-from ..svm.reduced import ReducedSet
+from ..svm.reduced import EPOCHS, ReducedSet
 from ..svm.resources import Resources
 from ..svm.solver import SharedKernel
 from .folds import assign_folds
@@ -27,7 +27,6 @@ __all__ = ["Trainer"]
 INNER_FOLDS = 4
 # With this many folds, the other folds serve as inner ones: two test folds then share each inner model.
 SHARED_FOLDS = range(INNER_FOLDS, 11)
-CENTRE_EPOCHS = 6
 SECOND_WEIGHTS = window_weights(15, 0.5)
 SECOND_C, SECOND_GAMMA, SECOND_CENTRES = 1.0, 0.005, 256
 
@@ -126,7 +125,7 @@ class Trainer:
 
     def _reduced_stages(self, row_sets: list[np.ndarray]) -> list[_FirstStage]:
         settings = self.settings
-        solver = ReducedSet(settings.C, settings.gamma, settings.centres, CENTRE_EPOCHS, settings.seed)
+        solver = ReducedSet(settings.C, settings.gamma, settings.centres, EPOCHS, settings.seed)
 
         def stage(training: np.ndarray) -> _FirstStage:
             machine = self._fit_reduced(solver, self.X, self.targets, training[self.is_labelled[training]])

@@ -18,7 +18,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from support import noisy_classes
 
 from bioscripts.cabins import CabinRegressor
-from bioscripts.svm import SVC, SVR, cross_val_predict
+from bioscripts.svm import SVC, SVR, ReducedSVC, cross_val_predict
 from bioscripts.svm.gram import Gram
 
 CLOSE = 0.01
@@ -204,6 +204,8 @@ def known_failures(estimator):
 
 
 @pytest.mark.filterwarnings("ignore:y is not within")
-@parametrize_with_checks([SVC(), SVC(probability=True), SVR(), CabinRegressor()], expected_failed_checks=known_failures)
+@parametrize_with_checks(
+    [SVC(), SVC(probability=True), SVR(), CabinRegressor(), ReducedSVC(epochs=1)], expected_failed_checks=known_failures
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)

@@ -1,0 +1,1 @@
+"""SVMs on any table of samples: what ``cabins svm`` does."""
