@@ -35,6 +35,14 @@ asa:
   centres:
   decoder: # continuous or pattern; changing it retrains nothing
 
+tune:
+  # grid or genetic also searches for C and gamma, with nested folds. Empty: no search.
+  search:
+  # The grid. Empty: from a quarter to four times the method's own value.
+  C: []
+  gamma: []
+  generations: 10 # of the genetic search
+
 predict:
   # Your FASTA files, PSSMs or folders of them. An empty list predicts nothing.
   inputs: [workflow/example/queries]

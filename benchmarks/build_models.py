@@ -18,7 +18,7 @@ from tools import related_pairs, search_swiss_prot
 from bioscripts.datasets.catalogue import load_dataset
 from bioscripts.datasets.classic import ONE_CHAIN
 from bioscripts.datasets.dataset import Dataset
-from bioscripts.datasets.download import cache_folder, fetch, files_under
+from bioscripts.datasets.download import cache_folder, fetch, fetch_one, files_under
 from bioscripts.evaluate.experiment import encode_dataset
 from bioscripts.evaluate.held_out import labelled_part
 from bioscripts.io.fasta import fasta_text, read_fasta
@@ -45,7 +45,7 @@ def test_proteins() -> list[Protein]:
         sequences += [record.sequence for record in read_fasta(path)]
     for path in fetch(name for source in ("cb513-modern", "ts115", "casp12") for name in files_under(source)).values():
         sequences += [row["input"].replace(" ", "") for row in csv.DictReader(path.read_text().splitlines())]
-    with zipfile.ZipFile(*fetch(files_under("netsurfp")).values()) as archive:
+    with zipfile.ZipFile(fetch_one("netsurfp")) as archive:
         labels, chains = (io.TextIOWrapper(archive.open(f"splits/{name}.fasta")) for name in ("sampled", "sequences"))
         new364 = {title.split()[0] for title, _ in SimpleFastaParser(labels) if "SET=test" in title}
         sequences += [sequence for title, sequence in SimpleFastaParser(chains) if title.split()[0] in new364]

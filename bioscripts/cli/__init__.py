@@ -9,7 +9,7 @@ import click
 
 from ..errors import CabinsError
 from .dataset import dataset
-from .learn import cv, evaluate, train
+from .learn import cv, evaluate, train, tune
 from .predict import predict
 from .step import step
 from .svm import svm
@@ -20,7 +20,7 @@ FAILED, INTERRUPTED = 2, 130
 
 
 @click.group(
-    commands=[predict, train, cv, evaluate, dataset, svm, step],
+    commands=[predict, train, cv, evaluate, tune, dataset, svm, step],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="svm-cabins")

@@ -7,6 +7,7 @@ import click
 
 from ..svm.resources import Resources
 from ..tasks.settings import preset
+from ..tasks.tuning import Search
 from . import options
 
 if TYPE_CHECKING:
@@ -26,10 +27,20 @@ def prepare(
     return encode_dataset(labelled_part(dataset, task, rule), preset(task, classic, **changes), features)
 
 
-def report(held_out: "HeldOut", columns: dict[str, "np.ndarray"], output: Path) -> None:
+def report(held_out: "HeldOut", columns: dict[str, "np.ndarray"], output: Path, **more: Any) -> None:
     from ..report.evaluation import headline, write_evaluation
 
-    click.echo(headline(write_evaluation(held_out, columns, output)))
+    click.echo(headline(write_evaluation(held_out, columns, output, **more)))
+
+
+def run_tuning(experiment: "Experiment", search: Search, folds: int | None, resources: Resources, output: Path) -> None:
+    from ..report.search import named_pair, write_search
+
+    tuning = experiment.tune(search, folds, resources)
+    write_search(tuning.merits, "MAE" if experiment.settings.task == "asa" else "accuracy", output)
+    choices = {"best": named_pair(tuning.best), "chosen": [named_pair(pair) for pair in tuning.chosen]}
+    report(tuning.held_out, tuning.held_out.decode(), output, **choices)
+    click.echo("On all chains the search chooses -C {:g} --gamma {:g}.".format(*tuning.best))
 
 
 def _load(dataset_name: str, output: Path) -> "Dataset":
@@ -93,3 +104,23 @@ def evaluate(
     model = load_model(model_name).with_decoder(decoder)
     held_out = apply_model(model, labelled_part(_load(dataset_name, output), task, rule), task, Resources(threads))
     report(held_out, held_out.decode(), output)
+
+
+@click.command()
+@options.together(options.dataset, options.task, options.encoding, options.centres, options.seed, options.decoder)
+@options.together(options.search, options.folds, options.resources, options.output_folder)
+def tune(
+    dataset_name: str,
+    search: str,
+    costs: list[float],
+    gammas: list[float],
+    generations: int,
+    folds: int | None,
+    output: Path,
+    threads: int | None,
+    memory_mb: float | None,
+    **method: Any,
+) -> None:
+    """Choose C and gamma. The figures come from outer folds that chose nothing."""
+    experiment = prepare(_load(dataset_name, output), **method)
+    run_tuning(experiment, Search(search, costs, gammas, generations), folds, Resources(threads, memory_mb), output)

@@ -56,7 +56,7 @@ def positive(*names: str, **details: Any) -> Decorator:
 
 
 def _positive_list(context: click.Context, parameter: click.Parameter, text: str | None) -> list[float]:
-    values = (POSITIVE.convert(word, parameter, context) for word in (text or "").replace(",", " ").split())
+    values = (POSITIVE(word, parameter, context) for word in (text or "").replace(",", " ").split())
     return sorted({_not_nan(context, parameter, value) or 0 for value in values})
 
 
@@ -93,16 +93,11 @@ encoding = together(
     click.option("--window", type=click.IntRange(1, WIDEST_WINDOW), callback=_odd, metavar="ODD", help="[default: 13]"),
     rule,
 )
+centres = click.option(
+    "--centres", type=click.IntRange(0, 20_000), metavar="N", help="Use the reduced-set solver, with this many centres."
+)
 solver = together(
-    positive("-C", "--cost", "C", help="The SVMs' C."),
-    positive("--gamma", help="Width of the RBF kernel."),
-    click.option(
-        "--centres",
-        type=click.IntRange(0, 20_000),
-        metavar="N",
-        help="Use the reduced-set solver, with this many centres.",
-    ),
-    seed,
+    positive("-C", "--cost", "C", help="The SVMs' C."), positive("--gamma", help="Of the RBF kernel."), centres, seed
 )
 folds = together(
     click.option("--folds", type=click.IntRange(2), metavar="K", help="[default: the benchmark's own, else 5]"),

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..svm.resources import Resources
+from ..tasks.tuning import Search
 from . import options
-from .learn import prepare, report
+from .learn import prepare, report, run_tuning
 
 if TYPE_CHECKING:
     from ..evaluate.experiment import Experiment
@@ -80,6 +81,26 @@ def cv(
     from ..evaluate.handover import save_held_out
 
     save_held_out(output, _experiment(source, changes).cross_validate(folds, Resources(threads, memory_mb)), {})
+
+
+@step.command()
+@options.together(source, options.centres, options.seed, options.decoder, options.search, options.folds)
+@options.together(options.resources, options.output_folder)
+def tune(
+    source: Path,
+    search: str,
+    costs: list[float],
+    gammas: list[float],
+    generations: int,
+    folds: int | None,
+    output: Path,
+    threads: int | None,
+    memory_mb: float | None,
+    **changes: Any,
+) -> None:
+    """Search for C and gamma, with nested folds."""
+    wanted = Search(search, costs, gammas, generations)
+    run_tuning(_experiment(source, changes), wanted, folds, Resources(threads, memory_mb), output)
 
 
 @step.command()

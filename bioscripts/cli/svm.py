@@ -21,18 +21,17 @@ PICTURE_ENDINGS = (".png", ".svg", ".pdf")
 
 
 def _fold_count(context: click.Context, parameter: click.Parameter, text: str) -> int:
-    return 0 if text.lower() == "loo" else click.IntRange(2).convert(text, parameter, context)
+    return 0 if text.lower() == "loo" else click.IntRange(2)(text, parameter, context)
 
 
 file = click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
-header = click.option("--header/--no-header", default=None, help="Whether a CSV or TSV file has one. [default: guess]")
 data = options.together(
     file,
     click.option(
         "--label", metavar="COLUMN", help="Name, or number from 1. [default: class, label, target or the last]"
     ),
     click.option("--ignore", multiple=True, metavar="COLUMN", help="A column that is no feature. May be repeated."),
-    header,
+    click.option("--header/--no-header", default=None, help="Whether a CSV or TSV file has one. [default: guess]"),
     click.option("--regression/--classification", default=None, help="[default: regression if a label has decimals]"),
     click.option("--scale/--no-scale", default=True, help="Map each feature to -1 to 1. [default: scale]"),
 )
@@ -119,16 +118,15 @@ def train(file: Path, output: Path, libsvm: Path | None, plot: Path | None, **ch
         from ..report.plots import plot_boundary
 
         plot_boundary(model.pipeline, job.X, job.y, job.schema.feature_names, plot)
-    click.echo(
-        f"{len(job.y):,} rows, {job.X.shape[1]:,} features, {model.pipeline[-1].machine_.centres.shape[0]:,} support vectors"
-    )
+    vectors = model.pipeline[-1].machine_.centres.shape[0]
+    click.echo(f"{len(job.y):,} rows, {job.X.shape[1]:,} features, {vectors:,} support vectors")
 
 
 @svm.command()
-@options.together(file, header, options.threads)
+@options.together(file, options.threads)
 @click.option("--model", "model_path", required=True, type=options.FILE, help="From 'cabins svm train' or 'tune'.")
 @click.option("-o", "--output", type=options.FILE, help="TSV file to write. [default: print]")
-def predict(file: Path, header: bool | None, threads: int | None, model_path: Path, output: Path | None) -> None:
+def predict(file: Path, threads: int | None, model_path: Path, output: Path | None) -> None:
     """Predict each row. If the file has labels, also report the accuracy or error."""
     from ..io.files import write_text
     from ..io.samples import read_samples
@@ -138,7 +136,7 @@ def predict(file: Path, header: bool | None, threads: int | None, model_path: Pa
     _protect(file, output)
     _protect(model_path, output)
     model = load_table_model(model_path)
-    schema, samples = model.schema, read_samples(file, header)
+    schema, samples = model.schema, read_samples(file, model.schema.has_header)
     predicted, probabilities = answers(model.pipeline.set_params(svm__n_jobs=threads), schema.matrix(samples))
     columns = {"line": samples.lines, "id": schema.ids(samples), "predicted": predicted}
     table = prediction_table(columns, getattr(model.pipeline, "classes_", []), probabilities)
@@ -180,8 +178,9 @@ def tune(
     **chosen: Any,
 ) -> None:
     """Choose C and gamma, and write the model. The figures come from outer folds that chose nothing."""
-    from ..report.toolkit import write_outcome, write_search
-    from ..svm.search import parameter_names
+    from ..report.search import named_pair
+    from ..report.toolkit import write_fitted_search, write_outcome
+    from ..svm.search import pair_of
     from ..toolkit.model import TableModel, save_table_model
     from ..toolkit.validation import cross_validate
 
@@ -191,13 +190,12 @@ def tune(
         outcome = cross_validate(searcher, job.X, job.y, folds or 5, job.seed)
         searcher.fit(job.X, job.y)
 
-    def pair(choice: dict[str, Any]) -> dict[str, float]:
-        return dict(zip(("C", "gamma"), (choice[name] for name in parameter_names(job.pipeline)), strict=True))
-
-    write_search(searcher, output)
+    write_fitted_search(searcher, output)
     save_table_model(TableModel(job.schema, searcher.best_estimator_), output / "model.npz")
-    best = pair(searcher.best_params_)
-    metrics = write_outcome(outcome, job.rows, output, job.seed, best=best, chosen=list(map(pair, outcome.choices)))
+    best, *inside_folds = (
+        named_pair(pair_of(job.pipeline, each)) for each in (searcher.best_params_, *outcome.choices)
+    )
+    metrics = write_outcome(outcome, job.rows, output, job.seed, best=best, chosen=inside_folds)
     click.echo(f"C = {best['C']:g}, gamma = {best['gamma']:g}; {_headline(metrics)}")
 
 

@@ -16,7 +16,7 @@ from ..io.files import numbered_lines
 from ..io.pssm import check_same_sequence, read_pssm
 from ..protein import SS8, Profile, Protein
 from .dataset import Dataset
-from .download import fetch, files_under, read_list
+from .download import fetch, fetch_one, files_under, read_list
 
 __all__ = ["ONE_CHAIN", "blind", "cb513", "dssp_chains", "jpred", "pdb25", "rs126", "rs126_psiblast"]
 
@@ -95,8 +95,7 @@ def _on_sequence(sequence: str, rows: list[str]) -> list[str]:
 
 
 def _cb513_proteins() -> list[Protein]:
-    (matrix,) = fetch(files_under("cb513-scores")).values()
-    scaled = loadmat(matrix, simplify_cells=True)["X"]
+    scaled = loadmat(fetch_one("cb513-scores"), simplify_cells=True)["X"]
     proteins = []
     for path, values in zip(fetch(files_under("cb513")).values(), scaled, strict=True):
         lines = _keyed_lines(path)
@@ -139,9 +138,8 @@ def rs126_psiblast() -> Dataset:
 
 
 def pdb25() -> Dataset:
-    (matrix,) = fetch(files_under("25pdb")).values()
     proteins = []
-    for entry in loadmat(matrix, simplify_cells=True)["pdb25"]:
+    for entry in loadmat(fetch_one("25pdb"), simplify_cells=True)["pdb25"]:
         if isinstance(entry, dict) and np.shape(entry["pssm62"]) == (len(entry["seq"]), 20):
             sequence, nothing = re.sub("[a-z]", "C", entry["seq"]), np.zeros(len(entry["seq"]))
             profile = Profile("scores", entry["pssm62"], nothing, nothing)

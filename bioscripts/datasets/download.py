@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from ..errors import CabinsError
 
-__all__ = ["cache_folder", "fetch", "files_under", "read_list"]
+__all__ = ["cache_folder", "fetch", "fetch_one", "files_under", "read_list"]
 
 ORIGIN = "https://raw.githubusercontent.com"
 LISTS = Path(__file__).parent / "lists"
@@ -84,6 +84,12 @@ def fetch(names: Iterable[str]) -> dict[str, Path]:
         paths = pool.map(download, [address for address, _ in entries.values()])
         shown = tqdm(paths, "downloading", len(entries), unit="file", delay=2, disable=None)
         return dict(zip(entries, shown, strict=True))
+
+
+def fetch_one(source: str) -> Path:
+    """The file of a source that has only one."""
+    (path,) = fetch(files_under(source)).values()
+    return path
 
 
 def _mirrored(path: Path, checksum: str) -> Path:

@@ -80,6 +80,7 @@ def _methods(scored: Scored, errors: _Errors) -> list[dict]:
         ]
         for name in DECODERS
     }
+    predictions |= {name: rsa[scored.rows] for name, rsa in scored.held_out.baselines.items()}
     predictions["mean of the residue type"] = scored.scores[:, len(CABINS)]
     return [{"method": name, **figure_columns(errors.figures(predicted=rsa))} for name, rsa in predictions.items()]
 

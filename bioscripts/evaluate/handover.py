@@ -13,6 +13,7 @@ from .held_out import HeldOut
 __all__ = ["load_held_out", "load_step", "save_held_out", "save_step"]
 
 VERSION = 1
+BASELINE = "baseline."
 
 
 def save_step(
@@ -32,10 +33,12 @@ def load_step(path: Path) -> tuple[Dataset, Settings, dict[str, np.ndarray], str
 def save_held_out(path: Path, held_out: HeldOut, columns: dict[str, np.ndarray]) -> None:
     assert held_out.folds is not None
     arrays = {"scores": held_out.scores, "folds": held_out.folds, **columns}
+    arrays |= {BASELINE + name: values for name, values in held_out.baselines.items()}
     save_step(path, held_out.dataset, held_out.settings, arrays, held_out.protocol)
 
 
 def load_held_out(path: Path) -> tuple[HeldOut, dict[str, np.ndarray]]:
     """The cross-validation, and its decoded columns if it has been decoded."""
     dataset, settings, arrays, protocol = load_step(path)
-    return HeldOut(dataset, settings, arrays.pop("scores"), protocol, arrays.pop("folds")), arrays
+    baselines = {name.removeprefix(BASELINE): arrays.pop(name) for name in list(arrays) if name.startswith(BASELINE)}
+    return HeldOut(dataset, settings, arrays.pop("scores"), protocol, arrays.pop("folds"), baselines), arrays

@@ -1,6 +1,6 @@
 """Scores for proteins that a model did not train on: by cross-validation, or from a finished model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -25,6 +25,7 @@ class HeldOut:
     scores: np.ndarray
     protocol: str
     folds: np.ndarray | None = None
+    baselines: dict[str, np.ndarray] = field(default_factory=dict)  # other methods' predictions
 
     def decode(self) -> dict[str, np.ndarray]:
         return TASKS[self.settings.task].decode(self.scores, Residues(self.dataset.proteins).codes, self.settings)

@@ -52,6 +52,8 @@ def _layout(path: Path, head: list[Line]) -> tuple[str, int]:
 def _is_header(first: list[str], others: list[Row]) -> bool:
     if first == [str(index) for index in range(len(first))]:  # as pandas numbers unnamed columns
         return True
+    if all(map(is_number, first)):
+        return False
     columns = zip(*(cells for _, cells in others if len(cells) == len(first)), strict=True)
     numeric = [name for name, cells in zip(first, columns, strict=False) if 2 * sum(map(is_number, cells)) > len(cells)]
     if numeric:

@@ -81,6 +81,6 @@ def read_samples(path: Path, has_header: bool | None = None) -> Samples:
     for number, cells in rows:
         if len(cells) != len(names):
             raise InputError(path, f"the row has {len(cells)} cells, and should have {len(names)}. Mend it.", number)
-    cells = np.array([cells for _, cells in rows], object)
+    table = np.array([cells for _, cells in rows], object)
     numbers = np.array([number for number, _ in rows])
-    return Samples(path, numbers, dict(zip(names, cells.T, strict=True)), has_header, frozenset(nominal))
+    return Samples(path, numbers, dict(zip(names, table.T, strict=True)), has_header, frozenset(nominal))

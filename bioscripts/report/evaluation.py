@@ -28,7 +28,7 @@ PUBLISHED = Path(__file__).parent / "published.tsv"
 INTERVALS = "Brackets give 95% intervals, by bootstrap over chains."
 
 
-def write_evaluation(held_out: HeldOut, columns: dict[str, np.ndarray], folder: Path) -> dict[str, Any]:
+def write_evaluation(held_out: HeldOut, columns: dict[str, np.ndarray], folder: Path, **more: Any) -> dict[str, Any]:
     """Write the predictions, the tables and, last, ``metrics.json``, whose content it returns."""
     scored, dataset, task = Scored(held_out, columns), held_out.dataset, held_out.settings.task
     evaluation = EVALUATORS[task](scored)
@@ -44,6 +44,7 @@ def write_evaluation(held_out: HeldOut, columns: dict[str, np.ndarray], folder: 
         "protocol": held_out.protocol,
         "note": " ".join(filter(None, [rule, decoder, dataset.notes.get(task)])),
         "settings": asdict(held_out.settings),
+        **more,
     }
     summary = [
         {"chains": name, "metric": metric, **estimate(figure)}

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from sklearn.metrics import auc, roc_curve
 
 from ..io.files import atomic_path
+from ..svm.genetic import Pair
 
 __all__ = ["plot_boundary", "plot_roc", "plot_search"]
 
@@ -47,14 +48,12 @@ def plot_roc(observed: np.ndarray, scores: np.ndarray, classes: Sequence[Any], p
             axes.legend(curves, labels, loc="lower right")
 
 
-def plot_search(
-    costs: Sequence[float], gammas: Sequence[float], values: Sequence[float], measure: str, path: Path
-) -> None:
+def plot_search(results: dict[Pair, float], chosen: Pair, measure: str, path: Path) -> None:
     """The `measure` of each candidate: a heat map for a full grid, else points. Brighter is better."""
+    (costs, gammas), values, best = np.transpose(list(results)), list(results.values()), list(results).index(chosen)
     rows, row_of = np.unique(costs, return_inverse=True)
     columns, column_of = np.unique(gammas, return_inverse=True)
-    colours, is_error = ("viridis_r", True) if "MAE" in measure else ("viridis", False)
-    best = int(np.nanargmin(values) if is_error else np.nanargmax(values))
+    colours, is_error = ("viridis_r", True) if measure == "MAE" else ("viridis", False)
     ring: dict[str, Any] = {"s": 900, "facecolors": "none", "edgecolors": COLOURS[1], "linewidths": 2}
     with _plot(path) as axes:
         shown: Any
@@ -87,15 +86,17 @@ def plot_boundary(fit: Any, X: np.ndarray, y: np.ndarray, names: Sequence[str], 
     colours = [COLOURS[index % len(COLOURS)] for index in range(len(fit.classes_))]
     support = getattr(fit[-1] if hasattr(fit, "steps") else fit, "support_", [])
     with _plot(path) as axes:
-        palette = {"cmap": ListedColormap(colours), "vmin": -0.5, "vmax": len(colours) - 0.5}
+        palette: dict[str, Any] = {"cmap": ListedColormap(colours), "vmin": -0.5, "vmax": len(colours) - 0.5}
         extent = (across.min(), across.max(), up.min(), up.max())
         axes.imshow(regions.reshape(MESH, MESH), origin="lower", extent=extent, aspect="auto", alpha=0.15, **palette)
         marks = [
-            axes.scatter(*X[y == name].T, s=16, color=colour, marker=marker)
+            axes.scatter(X[y == name, 0], X[y == name, 1], s=16, color=colour, marker=marker)
             for name, colour, marker in zip(fit.classes_, colours, cycle("os^Dv"), strict=False)
         ]
         if len(support):
-            marks.append(axes.scatter(*X[support].T, s=80, facecolors="none", edgecolors="k", linewidths=0.7))
+            marks.append(
+                axes.scatter(X[support, 0], X[support, 1], s=80, facecolors="none", edgecolors="k", linewidths=0.7)
+            )
         axes.set(xlabel=names[0], ylabel=names[1], title="Decision boundary")
         if len(marks) <= MOST_IN_LEGEND:
             axes.legend(marks, [*map(str, fit.classes_), "support vector"][: len(marks)])

@@ -11,13 +11,14 @@ from sklearn.base import is_classifier
 from ..evaluate.scored import Table
 from ..io.files import write_text
 from ..io.tables import text_cell
-from ..svm.search import parameter_names
+from ..svm.search import pair_of
 from ..toolkit.examples import Example
 from ..toolkit.validation import Outcome
 from .evaluation import figure_values
+from .search import write_search
 from .tables import as_markdown, as_tsv
 
-__all__ = ["prediction_table", "write_example", "write_outcome", "write_search", "write_searched"]
+__all__ = ["prediction_table", "write_example", "write_fitted_search", "write_outcome"]
 
 
 def prediction_table(columns: Mapping[str, Any], classes: Sequence[Any], probabilities: np.ndarray | None) -> str:
@@ -62,23 +63,10 @@ def write_outcome(outcome: Outcome, rows: Mapping[str, Any], folder: Path, seed:
     return metrics
 
 
-def write_searched(
-    costs: Sequence[float], gammas: Sequence[float], values: np.ndarray, measure: str, folder: Path
-) -> None:
-    from .plots import plot_search
-
-    columns = {"C": np.array(costs, float), "gamma": np.array(gammas, float), measure: values}
-    write_text(folder / "search.tsv", prediction_table(columns, [], None))
-    plot_search(costs, gammas, values.tolist(), measure, folder / "search.png")
-
-
-def write_search(search: Any, folder: Path) -> None:
-    """Every candidate of a fitted search, as a table and a heat map."""
-    costs, gammas = (
-        [each[name] for each in search.cv_results_["params"]] for name in parameter_names(search.estimator)
-    )
-    scores = search.cv_results_["mean_test_score"]
-    write_searched(costs, gammas, *((100 * scores, "accuracy") if is_classifier(search) else (-scores, "MAE")), folder)
+def write_fitted_search(search: Any, folder: Path) -> None:
+    measure, unit = ("accuracy", 100) if is_classifier(search) else ("MAE", 1)
+    pairs = (pair_of(search.estimator, candidate) for candidate in search.cv_results_["params"])
+    write_search(dict(zip(pairs, unit * search.cv_results_["mean_test_score"], strict=True)), measure, folder)
 
 
 def write_example(example: Example, folder: Path) -> str:
@@ -89,7 +77,7 @@ def write_example(example: Example, folder: Path) -> str:
     if example.outcome:
         _plot_outcome(example.outcome, folder / "roc.png")
     if example.search:
-        write_search(example.search, folder)
+        write_fitted_search(example.search, folder)
     if example.boundary:
         plot_boundary(**example.boundary, path=folder / "boundary.png")
     page = f"# {example.title}\n\n{as_markdown(table)}\n{example.note}\n"

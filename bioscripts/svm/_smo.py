@@ -130,13 +130,13 @@ def choose_working_set(state: np.ndarray, epsilon: float, buckets: int) -> tuple
 
 
 @compiled
-def position_of_largest(values: np.ndarray) -> np.int64:
+def position_of_largest(values: np.ndarray) -> int:
     # Read as integers, positive doubles keep their order, and an integer maximum vectorises.
     # The low bits carry the position, and so break near ties in favour of the last row, as LIBSVM does.
     bits, best = values.view(np.int64), np.int64(0)
     for j in range(len(bits)):
         best = max(best, (bits[j] & ~0xFFFF) | j)
-    return best & 0xFFFF
+    return int(best & 0xFFFF)
 
 
 @compiled

@@ -217,8 +217,8 @@ class _Fit:
 
     def is_part_of(self, whole: "_Fit") -> bool:
         """Whether its problems are the whole's, less some rows."""
-        classes = (getattr(fit.estimator, "classes_", ()) for fit in (self, whole))
-        return np.array_equal(*classes) and np.array_equal(self.costs, whole.costs[self.sample.rows])
+        own, all_classes = (getattr(fit.estimator, "classes_", ()) for fit in (self, whole))
+        return np.array_equal(own, all_classes) and np.array_equal(self.costs, whole.costs[self.sample.rows])
 
 
 def _fit_on_one_kernel(

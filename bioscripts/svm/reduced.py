@@ -31,6 +31,16 @@ def _shortfall(outputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
     return np.maximum(1 - targets * outputs, 0) * targets
 
 
+class _Rows:
+    """Some rows of a matrix, without the memory that a copy would take."""
+
+    def __init__(self, X: Matrix, rows: np.ndarray) -> None:
+        self.X, self.rows, self.shape = X, rows, (len(rows), X.shape[1])
+
+    def __getitem__(self, chosen: slice | np.ndarray) -> Matrix:
+        return self.X[self.rows[chosen]]
+
+
 class _Adam:
     """Kingma and Ba's step for one array, which it changes in place."""
 
@@ -60,11 +70,15 @@ class ReducedSet:
     epochs: int = 0
     seed: int = 0
 
-    def fit(self, X: Matrix, targets: np.ndarray, resources: Resources) -> KernelMachine:
+    def fit(
+        self, X: Matrix, targets: np.ndarray, resources: Resources, rows: np.ndarray | None = None
+    ) -> KernelMachine:
         """One SVM for each column of `targets`, which holds +1, -1, or 0 for a row that takes no part.
 
-        `X` needs only a shape and row indexing, so it may be sparse, mapped from disk, or made on demand.
+        `X` is only ever read in blocks, so it may be sparse or mapped from disk. `rows` limits the training rows.
         """
+        if rows is not None:
+            X, targets = _Rows(X, rows), targets[rows]
         random, threads = np.random.default_rng(self.seed), resources.thread_count()
         centres = self._cluster(X, random, threads)
         if self.epochs:

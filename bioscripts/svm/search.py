@@ -19,7 +19,7 @@ from .kernels import Matrix
 from .problems import Split
 from .validation import Candidates, can_share_kernels, fit_folds, splits_of
 
-__all__ = ["GeneticSearchCV", "GridSearchCV", "parameter_names"]
+__all__ = ["GeneticSearchCV", "GridSearchCV", "pair_of", "parameter_names"]
 
 Evaluator = Callable[[Any], dict[str, Any]]  # from candidates to the results so far
 
@@ -28,6 +28,11 @@ def parameter_names(estimator: Any) -> tuple[str, str]:
     """What C and gamma are called in an estimator, or in a pipeline that ends in one."""
     prefix = f"{estimator.steps[-1][0]}__" if isinstance(estimator, Pipeline) else ""
     return f"{prefix}C", f"{prefix}gamma"
+
+
+def pair_of(estimator: Any, candidate: dict[str, Any]) -> Pair:
+    cost, gamma = parameter_names(estimator)
+    return candidate[cost], candidate[gamma]
 
 
 class _SharedKernelSearch(BaseSearchCV):

@@ -45,7 +45,7 @@ def fit_folds(
         return
 
     def transformed(split: int) -> Matrix:
-        train, test = splits[split]
+        train = splits[split][0]
         steps = clone(estimator[:-1])
         # A step such as target encoding gives its training rows other values than `transform` would.
         parts = [steps.fit_transform(_safe_indexing(X, train), _safe_indexing(y, train))]
@@ -59,7 +59,7 @@ def fit_folds(
     for split in range(len(splits)):
         rows = transformed(split)
         arrays = (rows.data, rows.indices, rows.indptr) if sparse.issparse(rows) else (rows,)
-        alike[tuple(hashlib.blake2b(np.ascontiguousarray(array)).digest() for array in arrays)].append(split)
+        alike[tuple(hashlib.blake2b(array.tobytes()).digest() for array in arrays)].append(split)
     own = [{key.partition("__")[2]: value for key, value in candidate.items()} for candidate in candidates]
     for members in alike.values():
         for fold in estimator[-1].fit_folds(transformed(members[0]), y, [splits[split] for split in members], own):

@@ -21,6 +21,10 @@ class Accessibility:
         rsa = residues.labels("rsa")
         return signs(encode(rsa), is_known(rsa)[:, None])
 
+    def merit(self, outputs: np.ndarray, residues: Residues, rows: np.ndarray) -> float:
+        """Minus the continuous decoder's mean absolute error."""
+        return -float(np.abs(decode_continuous(outputs) - residues.labels("rsa")[rows]).mean())
+
     def learn_readout(self, residues: Residues, rows: np.ndarray, outputs: np.ndarray | None) -> np.ndarray:
         """The mean of each residue type, or the overall mean for a type that never occurs."""
         rsa, codes = residues.labels("rsa")[rows], residues.codes[rows]

@@ -22,11 +22,18 @@ class SecondaryStructure:
 
     def targets(self, residues: Residues, settings: Settings) -> np.ndarray:
         """The three states one against one; then, if asked for, each of the eight against the rest."""
-        ss3, ss8 = residues.labels("ss3"), residues.labels("ss8")
-        columns = [signs(ss3 == first, np.isin(ss3, [first, second])) for first, second in combinations(SS3, 2)]
+        columns, ss8 = [self._pair_targets(residues.labels("ss3"))], residues.labels("ss8")
         if settings.eight_states and self._has_eight_states(residues):
             columns += [signs(ss8 == state, is_known(ss8)) for state in SS8]
         return np.column_stack(columns)
+
+    def merit(self, outputs: np.ndarray, residues: Residues, rows: np.ndarray) -> float:
+        """The percentage of residues whose own state wins both of its pairs."""
+        pairs = self._pair_targets(residues.labels("ss3")[rows])
+        return 100 * float((pairs * outputs[:, : pairs.shape[1]] >= 0).all(axis=1).mean())
+
+    def _pair_targets(self, ss3: np.ndarray) -> np.ndarray:
+        return np.column_stack([signs(ss3 == pair[0], np.isin(ss3, pair)) for pair in combinations(SS3, 2)])
 
     def _has_eight_states(self, residues: Residues) -> bool:
         return 2 * is_known(residues.labels("ss8")).sum() > is_known(residues.labels("ss3")).sum()

@@ -24,6 +24,9 @@ class Task(Protocol):
     def targets(self, residues: Residues, settings: Settings) -> np.ndarray:
         """Shape (residues, SVMs)."""
 
+    def merit(self, outputs: np.ndarray, residues: Residues, rows: np.ndarray) -> float:
+        """What tuning maximises, from the first stage's outputs for the labelled residues `rows`."""
+
     def learn_readout(self, residues: Residues, rows: np.ndarray, outputs: np.ndarray | None) -> np.ndarray:
         """From the labelled residues `rows` and, for a calibrated task, their held-out outputs."""
 

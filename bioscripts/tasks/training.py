@@ -4,19 +4,17 @@ The second stage and the calibration learn only from outputs for chains that the
 see. In cross-validation, none of those stages has seen the test fold either.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
 from tqdm import tqdm
 
 from ..features.windows import window_weights, windows
-from ..svm.kernels import Kernel, KernelMachine
-from ..svm.problems import classification
-from ..svm.reduced import EPOCHS, ReducedSet
+from ..svm.genetic import Pair
+from ..svm.reduced import ReducedSet
 from ..svm.resources import Resources
-from ..svm.solver import SharedKernel
+from .first_stage import ExactStages, FirstStage, ReducedStages
 from .folds import assign_folds
 from .predictor import TASKS, Predictor, SecondStage
 from .residues import Residues, is_known
@@ -29,22 +27,8 @@ INNER_FOLDS = 4
 SHARED_FOLDS = range(INNER_FOLDS, 11)
 SECOND_WEIGHTS = window_weights(15, 0.5)
 SECOND_C, SECOND_GAMMA, SECOND_CENTRES = 1.0, 0.005, 256
-
-
-@dataclass(frozen=True)
-class _FirstStage:
-    outputs: Callable[[np.ndarray], np.ndarray]  # of rows of the training matrix
-    machine: Callable[[], KernelMachine]
-
-
-class _Rows:
-    """Some rows of a matrix, which a copy would double."""
-
-    def __init__(self, X: np.ndarray, rows: np.ndarray) -> None:
-        self.X, self.rows, self.shape = X, rows, (len(rows), X.shape[1])
-
-    def __getitem__(self, chosen: slice | np.ndarray) -> np.ndarray:
-        return self.X[self.rows[chosen]]
+# The regression baseline learns accessibility in these units. Both were chosen on 25PDB.
+SVR_UNIT, SVR_EPSILON = 100, 0.03
 
 
 class Trainer:
@@ -55,104 +39,122 @@ class Trainer:
         self.task, self.threads = TASKS[settings.task], resources.thread_count()
         self.targets = self.task.targets(residues, settings)
         self.is_labelled = is_known(residues.labels(self.task.label))
+        self._stages = self._new_stages(settings)
 
     def train(self, dataset_name: str) -> Predictor:
         everything = np.ones(len(self.residues.proteins), bool)
-        inner = self._inner_sets(everything, None)
-        first, *inner_stages = self._first_stages([everything, *(~held for held in inner)])
-        second, readout = self._later_stages(everything, inner, inner_stages)
+        ((first, second, readout),) = self._models([everything], None)
         size = {"proteins": len(everything), "residues": int(self.is_labelled.sum())}
         return Predictor(self.settings, first.machine(), second, readout, {"dataset": dataset_name, **size})
 
-    def cross_validate(self, folds: np.ndarray) -> np.ndarray:
-        """Each residue's scores, from a model trained without its fold."""
-        training = [folds != fold for fold in np.unique(folds)]
-        inner = [self._inner_sets(chains, folds if len(training) in SHARED_FOLDS else None) for chains in training]
-        sets = [[chains, *(chains & ~held for held in helds)] for chains, helds in zip(training, inner, strict=True)]
-        stages = iter(self._first_stages([chains for group in sets for chains in group]))
-        tested, scores = [], []
-        for chains, helds in zip(tqdm(training, "folds", delay=3, leave=False, disable=None), inner, strict=True):
-            first, *inner_stages = (next(stages) for _ in range(1 + len(helds)))
-            second, readout = self._later_stages(chains, helds, inner_stages)
-            rows = self._rows(~chains)
+    def cross_validate(self, folds: np.ndarray, tested: Sequence[int]) -> dict[int, np.ndarray]:
+        """For each tested fold, the scores of its residues, from a model trained on the other folds."""
+        scores = {}
+        for fold, (first, second, readout) in zip(
+            tested, self._models([folds != fold for fold in tested], folds), strict=True
+        ):
+            rows = self._rows(folds == fold)
             outputs = first.outputs(rows)
             if second:
                 outputs = second.outputs(outputs, self._segments(rows), self.threads)
-            tested.append(rows)
-            scores.append(self.task.scores(outputs, self.residues.codes[rows], readout))
-        return np.vstack(scores)[np.argsort(np.concatenate(tested))]
+            scores[fold] = self.task.scores(outputs, self.residues.codes[rows], readout)
+        return scores
+
+    def baselines(self, folds: np.ndarray) -> dict[str, np.ndarray]:
+        """Held-out accessibility by support vector regression, on the kernel of the cabins."""
+        if self.task.label != "rsa" or not isinstance(self._stages, ExactStages):
+            return {}
+        training = [self._labelled_rows(folds != fold) for fold in np.unique(folds)]
+        stages = self._stages.regress(training, self.residues.labels("rsa") / SVR_UNIT, self.settings.C, SVR_EPSILON)
+        rsa = np.empty(len(self.X))
+        for fold, stage in zip(np.unique(folds), stages, strict=True):
+            rows = self._rows(folds == fold)
+            rsa[rows] = SVR_UNIT * stage.outputs(rows)[:, 0]
+        return {"SVR on the same kernel": np.clip(rsa, 0, 100)}
+
+    def merits(self, pairs: Sequence[Pair], training: Sequence[np.ndarray], folds: np.ndarray) -> np.ndarray:
+        """How well the first stage does with each C and gamma, by cross-validation within each set of chains."""
+        merits = np.empty((len(pairs), len(training)))
+        parts = [self._parts(chains, folds) for chains in training]
+        targets = self.task.targets(self.residues, self.settings.changed(eight_states=False))
+        sets = [chains & ~held for chains, helds in zip(training, parts, strict=True) for held in helds]
+        for gamma in tqdm(sorted({gamma for _, gamma in pairs}), "kernels", delay=3, leave=False, disable=None):
+            costs = {index: C for index, (C, other) in enumerate(pairs) if other == gamma}
+            stages = self._new_stages(self.settings.changed(C=max(costs.values()), gamma=gamma))
+            for index, C in costs.items():
+                fitted = iter(self._fit_distinct(stages, sets, targets, C))
+                for column, helds in enumerate(parts):
+                    rows = [self._labelled_rows(held) for held in helds]
+                    outputs = np.vstack([next(fitted).outputs(each) for each in rows])
+                    merits[index, column] = self.task.merit(outputs, self.residues, np.concatenate(rows))
+            del stages, fitted  # or two kernels would be held at once
+        return merits
+
+    def _new_stages(self, settings: Settings) -> ExactStages | ReducedStages:
+        return (ReducedStages if settings.centres else ExactStages)(self.X, settings, self.resources)
 
     def _rows(self, chains: np.ndarray) -> np.ndarray:
         return np.flatnonzero(chains[self.residues.chains])
 
+    def _labelled_rows(self, chains: np.ndarray) -> np.ndarray:
+        return np.flatnonzero(chains[self.residues.chains] & self.is_labelled)
+
     def _segments(self, rows: np.ndarray) -> np.ndarray:
         return np.unique(self.residues.segments[rows], return_inverse=True)[1]
 
-    def _inner_sets(self, chains: np.ndarray, folds: np.ndarray | None) -> list[np.ndarray]:
-        """The parts of the training chains that are held out in turn. Calibration alone needs only one."""
-        if not (self.settings.second_stage or self.task.is_calibrated):
-            return []
-        if folds is None:
+    def _parts(self, chains: np.ndarray, folds: np.ndarray | None) -> list[np.ndarray]:
+        """The inner folds of a set of training chains."""
+        if folds is None or len(np.unique(folds)) not in SHARED_FOLDS:
             folds = np.full(len(chains), -1)
             folds[chains] = assign_folds(
                 list(compress(self.residues.proteins, chains)), INNER_FOLDS, self.settings.seed
             )
-        parts = [folds == fold for fold in np.unique(folds[chains])]
-        return parts if self.settings.second_stage else parts[:1]
+        return [folds == fold for fold in np.unique(folds[chains])]
 
-    def _first_stages(self, sets: Sequence[np.ndarray]) -> list[_FirstStage]:
+    def _fit_distinct(
+        self, stages: ExactStages | ReducedStages, sets: Sequence[np.ndarray], targets: np.ndarray, C: float
+    ) -> list[FirstStage]:
         """The first stage for each set of training chains. Equal sets are trained once."""
         distinct = {chains.tobytes(): chains for chains in sets}
-        train = self._reduced_stages if self.settings.centres else self._exact_stages
-        stages = dict(zip(distinct, train([self._rows(chains) for chains in distinct.values()]), strict=True))
-        return [stages[chains.tobytes()] for chains in sets]
-
-    def _exact_stages(self, row_sets: list[np.ndarray]) -> list[_FirstStage]:
-        C, outputs = self.settings.C, self.targets.shape[1]
-        shared = SharedKernel(self.X, Kernel("rbf", self.settings.gamma), C, self.resources, self.settings.tolerance)
-        problems = (
-            classification(rows[signs != 0], signs[signs != 0] > 0, C)
-            for rows in row_sets
-            for signs in self.targets[rows].T
+        fitted = dict(
+            zip(distinct, stages.fit(list(map(self._labelled_rows, distinct.values())), targets, C), strict=True)
         )
-        solutions = shared.solve(problems, len(row_sets) * outputs)
+        return [fitted[chains.tobytes()] for chains in sets]
 
-        def stage(first: int) -> _FirstStage:
-            own = solutions[first : first + outputs]
-            return _FirstStage(lambda rows: shared.outputs(own, rows), lambda: shared.machine(own))
+    def _models(
+        self, training: Sequence[np.ndarray], folds: np.ndarray | None
+    ) -> list[tuple[FirstStage, SecondStage | None, np.ndarray]]:
+        """Both stages and the readout, for each set of training chains."""
+        # Calibration alone has few parameters, and needs only one inner fold.
+        needed = None if self.settings.second_stage else int(self.task.is_calibrated)
+        parts = [self._parts(chains, folds)[:needed] if needed != 0 else [] for chains in training]
+        sets = [
+            each
+            for chains, helds in zip(training, parts, strict=True)
+            for each in (chains, *(chains & ~h for h in helds))
+        ]
+        stages = iter(self._fit_distinct(self._stages, sets, self.targets, self.settings.C))
+        models = []
+        for chains, helds in zip(tqdm(training, "folds", delay=3, leave=False, disable=None), parts, strict=True):
+            first, *inner = (next(stages) for _ in range(1 + len(helds)))
+            if helds:
+                models.append((first, *self._later_stages(helds, inner)))
+            else:
+                models.append((first, None, self.task.learn_readout(self.residues, self._labelled_rows(chains), None)))
+        return models
 
-        return [stage(first) for first in range(0, len(solutions), outputs)]
-
-    def _reduced_stages(self, row_sets: list[np.ndarray]) -> list[_FirstStage]:
-        settings = self.settings
-        solver = ReducedSet(settings.C, settings.gamma, settings.centres, EPOCHS, settings.seed)
-
-        def stage(training: np.ndarray) -> _FirstStage:
-            machine = self._fit_reduced(solver, self.X, self.targets, training[self.is_labelled[training]])
-            return _FirstStage(lambda rows: machine.outputs(self.X, self.threads, rows), lambda: machine)
-
-        return [stage(rows) for rows in tqdm(row_sets, "models", delay=3, leave=False, disable=None)]
-
-    def _fit_reduced(self, solver: ReducedSet, X: np.ndarray, targets: np.ndarray, rows: np.ndarray) -> KernelMachine:
-        return solver.fit(_Rows(X, rows), targets[rows], self.resources)
-
-    def _later_stages(
-        self, chains: np.ndarray, inner: list[np.ndarray], inner_stages: list[_FirstStage]
-    ) -> tuple[SecondStage | None, np.ndarray]:
-        if not inner:
-            rows = self._rows(chains)
-            return None, self.task.learn_readout(self.residues, rows[self.is_labelled[rows]], None)
-        rows = self._rows(np.any(inner, axis=0))
+    def _later_stages(self, helds: list[np.ndarray], inner: list[FirstStage]) -> tuple[SecondStage | None, np.ndarray]:
+        rows = self._rows(np.any(helds, axis=0))
         outputs = np.empty((len(rows), self.targets.shape[1]))
-        parts = [held[self.residues.chains[rows]] for held in inner]
-        for part, stage in zip(parts, inner_stages, strict=True):
+        parts = [held[self.residues.chains[rows]] for held in helds]
+        for part, stage in zip(parts, inner, strict=True):
             outputs[part] = stage.outputs(rows[part])
         second, labelled = None, self.is_labelled[rows]
         if self.settings.second_stage:
             X, targets = windows(outputs, self._segments(rows), SECOND_WEIGHTS), self.targets[rows]
             solver = ReducedSet(SECOND_C, SECOND_GAMMA, SECOND_CENTRES, seed=self.settings.seed)
-            second = SecondStage(SECOND_WEIGHTS, self._fit_reduced(solver, X, targets, np.flatnonzero(labelled)))
+            second = SecondStage(SECOND_WEIGHTS, solver.fit(X, targets, self.resources, np.flatnonzero(labelled)))
             for half in (np.any(parts[0::2], axis=0), np.any(parts[1::2], axis=0)):
-                machine = self._fit_reduced(solver, X, targets, np.flatnonzero(labelled & ~half))
+                machine = solver.fit(X, targets, self.resources, np.flatnonzero(labelled & ~half))
                 outputs[half] = machine.outputs(X, self.threads, np.flatnonzero(half))
         return second, self.task.learn_readout(self.residues, rows[labelled], outputs[labelled])

@@ -14,7 +14,7 @@ from sklearn.metrics import make_scorer
 from sklearn.model_selection import StratifiedKFold
 from sklearn.preprocessing import normalize
 
-from ..datasets.download import fetch, files_under
+from ..datasets.download import fetch_one
 from ..io.programs import run_program
 from ..io.samples import read_samples
 from ..svm import SVC, GridSearchCV, cross_val_predict
@@ -36,11 +36,6 @@ class Example:
     boundary: dict[str, Any] = field(default_factory=dict)
 
 
-def _file(source: str) -> Path:
-    (path,) = fetch(files_under(source)).values()
-    return path
-
-
 def _labelled(path: Path, ignore: tuple[str, ...] = ()) -> tuple[np.ndarray, np.ndarray]:
     samples = read_samples(path)
     schema = learn_schema(samples, None, ignore, is_regression=False)
@@ -52,7 +47,7 @@ def _row(protocol: str, is_right: Any, published: str = "") -> dict[str, Any]:
 
 
 def breast_cancer(seed: int) -> Example:
-    X, y = _labelled(_file("breast-cancer"), ignore=("1",))
+    X, y = _labelled(fetch_one("breast-cancer"), ignore=("1",))
     complete = ~np.isnan(X).any(axis=1)
     X, y = X[complete], y[complete]
     folds = StratifiedKFold(3, shuffle=True, random_state=seed)
@@ -92,7 +87,7 @@ def iris(seed: int) -> Example:
 
 
 def heart_scale(seed: int) -> Example:
-    path = _file("heart-scale")
+    path = fetch_one("heart-scale")
     X, y = _labelled(path)
     predicted = SVC(gamma="auto").fit(X, y).predict(X)
     rows = [_row("Cabins", predicted == y, "86.67")]
@@ -124,8 +119,8 @@ def _savings(observed: np.ndarray, predicted: np.ndarray) -> float:
 
 def _yeast_genes(seed: int) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """The classes come without the matrix's gene names, so each is matched to its most similar row."""
-    X = normalize(np.loadtxt(_file("yeast-expression"), delimiter=","))
-    listed = np.array([line.split("\t") for line in _file("yeast-classes").read_text().splitlines()[3:]])
+    X = normalize(np.loadtxt(fetch_one("yeast-expression"), delimiter=","))
+    listed = np.array([line.split("\t") for line in fetch_one("yeast-classes").read_text().splitlines()[3:]])
     values = np.where(listed[:, : X.shape[1]] == "?", "0", listed[:, : X.shape[1]]).astype(float)
     nearest, genes = (values @ X.T).argmax(axis=1), np.arange(len(X))
     classes = {name: np.isin(genes, nearest[listed[:, X.shape[1]] == key]) for key, name in YEAST_CLASSES.items()}
@@ -146,7 +141,7 @@ def yeast(seed: int) -> Example:
                 search = GridSearchCV(svc, grid, cv=folds, scoring=make_scorer(_savings))
                 predicted[test] = search.fit(X[train], y[train]).predict(X[test])
             calls = {"TP": y & predicted, "FP": ~y & predicted, "FN": y & ~predicted}
-            row = {"class": name, "kernel": f"(x.y + 1)^{degree}" if degree else "RBF"}
+            row: dict[str, Any] = {"class": name, "kernel": f"(x.y + 1)^{degree}" if degree else "RBF"}
             row |= {key: int(found.sum()) for key, found in calls.items()} | {"savings": int(_savings(y, predicted))}
             rows.append(row | {"published": "" if degree else YEAST_PUBLISHED.get(name, "no savings")})
     note = (

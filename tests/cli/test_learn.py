@@ -102,3 +102,12 @@ def test_the_blind_set_is_never_trained_on(cabins, tmp_path):
     status, _, errors = cabins("train", "--dataset", "blind", "--task", "ss", "-o", tmp_path / "m")
     assert status == 2
     assert "for testing only" in errors[-1]
+
+
+def test_genetic_tuning(cabins, small_folder, tmp_path):
+    options = ["--search", "genetic", "--generations", "1", "--folds", "2", "--window", "3", "--classic"]
+    status, output, _ = cabins("tune", "--dataset", small_folder, "--task", "ss", *options, "-o", tmp_path)
+    metrics, tried = metrics_of(tmp_path), rows_of((tmp_path / "search.tsv").read_text())
+    assert (status, len(metrics["chosen"]), len(tried)) == (0, 2, 20)
+    assert float(max(tried, key=lambda row: float(row["accuracy"]))["C"]) == metrics["best"]["C"]
+    assert f"-C {metrics['best']['C']:g}" in output

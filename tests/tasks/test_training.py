@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from sklearn.svm import SVC
+from sklearn.svm import SVC, SVR
 
 from bioscripts.cabins import encode
 from bioscripts.evaluate.experiment import encode_dataset
@@ -15,6 +15,17 @@ from bioscripts.tasks.folds import assign_folds
 from bioscripts.tasks.predictor import TASKS
 from bioscripts.tasks.residues import Residues
 from bioscripts.tasks.settings import preset
+from bioscripts.tasks.training import SVR_EPSILON, SVR_UNIT
+from bioscripts.tasks.tuning import Search
+
+
+def with_fold_scrambled(dataset, folds, fold):
+    def scrambled(protein):
+        return replace(protein, labels={name: values[::-1] for name, values in protein.labels.items()})
+
+    return replace(
+        dataset, proteins=[scrambled(p) if at == fold else p for p, at in zip(dataset.proteins, folds, strict=True)]
+    )
 
 
 def cross_validate(dataset, settings, folds=4):
@@ -29,13 +40,7 @@ def cross_validate(dataset, settings, folds=4):
 )
 def test_a_folds_labels_never_reach_its_own_scores(small, settings, folds):
     honest = cross_validate(small, settings, folds)
-    scrambled = [
-        replace(protein, labels={name: values[::-1] for name, values in protein.labels.items()})
-        if fold == 1
-        else protein
-        for protein, fold in zip(small.proteins, honest.folds, strict=True)
-    ]
-    changed = cross_validate(replace(small, proteins=scrambled), settings, folds)
+    changed = cross_validate(with_fold_scrambled(small, honest.folds, 1), settings, folds)
     tested = honest.folds[Residues(small.proteins).chains] == 1
     np.testing.assert_array_equal(changed.scores[tested], honest.scores[tested])
     assert np.abs(changed.scores[~tested] - honest.scores[~tested]).max() > 0.05
@@ -105,3 +110,29 @@ def test_folds_are_even_and_keep_copies_together_in_any_order(sequences, count, 
     folds = assign_folds([Protein("id", sequence) for sequence in sequences + sequences[::-1]], count, seed)
     assert folds.tolist() == folds[::-1].tolist()
     assert np.ptp(np.bincount(folds, minlength=count)) <= 2
+
+
+def test_the_regression_baseline_is_libsvms(small):
+    experiment = encode_dataset(small, preset("asa", classic=True), None)
+    held_out, residues = experiment.cross_validate(3, Resources(2)), Residues(small.proteins)
+    tested = held_out.folds[residues.chains] == 2
+    svr = SVR(gamma=0.1, epsilon=SVR_EPSILON).fit(experiment.X[~tested], residues.labels("rsa")[~tested] / SVR_UNIT)
+    (baseline,) = held_out.baselines.values()
+    np.testing.assert_allclose(
+        baseline[tested], np.clip(SVR_UNIT * svr.predict(experiment.X[tested]), 0, 100), atol=0.5
+    )
+
+
+@pytest.mark.parametrize("task", ["ss", "asa"])
+def test_tuning_chooses_without_the_test_fold(small, task):
+    def tune(dataset):
+        experiment = encode_dataset(dataset, preset(task, classic=True), None)
+        return experiment.tune(Search("grid", [1e-3, 1, 3], [0.05, 0.1, 50], 0), 4, Resources(2))
+
+    honest = tune(small)
+    assert all(C > 1e-3 and gamma < 50 for C, gamma in [honest.best, *honest.chosen])
+    changed = tune(with_fold_scrambled(small, honest.held_out.folds, 1))
+    tested = honest.held_out.folds[Residues(small.proteins).chains] == 1
+    assert changed.chosen[1] == honest.chosen[1]
+    np.testing.assert_array_equal(changed.held_out.scores[tested], honest.held_out.scores[tested])
+    assert changed.merits != honest.merits

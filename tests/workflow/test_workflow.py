@@ -109,3 +109,13 @@ def test_values_are_read_as_they_were_meant(tmp_path):
 def test_bad_values_name_the_file(tmp_path, text, message):
     with pytest.raises(InputError, match=rf"mine\.yaml: .*{message}"):
         plan_of(tmp_path, text)
+
+
+def test_tuning_and_a_worked_example(finished):
+    folder, config, _ = finished
+    tuned, iris = "my results/small_set/default/asa/tuned/metrics.json", "my results/examples/iris/table.md"
+    status, log = snakemake(folder, {**config, "tune": {"search": "grid", "C": [1], "gamma": [0.05, 40]}}, tuned, iris)
+    assert (status, rules_run(log)) == (0, {"tune", "worked_example"})
+    assert json.loads((folder / tuned).read_text())["best"] == {"C": 1, "gamma": 0.05}
+    assert "61.67" in (folder / iris).read_text()
+    assert re.search(r"worked_example +3", snakemake(folder, config, "examples", "--dry-run")[1])

@@ -10,6 +10,7 @@ from snakemake.settings.types import DeploymentMethod
 
 sys.path.insert(0, workflow.basedir)
 from bioscripts.cli.config import TRAINED, Plan, command_options
+from bioscripts.cli.svm import EXAMPLE_NAMES
 from bioscripts.errors import CabinsError
 from bioscripts.models.model import SHIPPED
 
@@ -40,12 +41,18 @@ wildcard_constraints:
     dataset="|".join(map(re.escape, plan.datasets)),
     method="default|classic",
     task="ss|asa",
+    example="|".join(EXAMPLE_NAMES),
+
+
+def for_every_task(pattern):
+    return expand(pattern, dataset=plan.datasets, method=settings["methods"], task=settings["tasks"])
 
 
 def targets():
     trained = expand(METHOD + "/model.npz", dataset=plan.datasets, method=settings["methods"])
     predicted = [RESULTS + "/predictions/residues.tsv"] if plan.inputs else []
-    return [RESULTS + "/summary.md", *(trained if settings["train"] else []), *predicted]
+    tuned = for_every_task(TASK + "/tuned/metrics.json") if settings["tune"]["search"] else []
+    return [RESULTS + "/summary.md", *(trained if settings["train"] else []), *tuned, *predicted]
 
 
 def dataset_files(wildcards):
@@ -66,6 +73,19 @@ def encoding_options(wildcards):
 def solver_options(wildcards):
     task = settings[wildcards.task]
     return command_options(cost=task["C"], gamma=task["gamma"], centres=task["centres"], seed=settings["seed"])
+
+
+def search_options(wildcards):
+    tune = settings["tune"]
+    return command_options(
+        search=tune["search"],
+        costs=",".join(map(str, tune["C"])),
+        gammas=",".join(map(str, tune["gamma"])),
+        generations=tune["generations"],
+        centres=settings[wildcards.task]["centres"],
+        seed=settings["seed"],
+        folds=settings["folds"],
+    )
 
 
 def decoder_option(wildcards):

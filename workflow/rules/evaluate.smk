@@ -43,7 +43,7 @@ rule evaluate:
 
 rule summarise:
     input:
-        expand(TASK + "/metrics.json", dataset=plan.datasets, method=settings["methods"], task=settings["tasks"]),
+        for_every_task(TASK + "/metrics.json"),
     output:
         RESULTS + "/summary.md",
     log:

@@ -29,6 +29,14 @@ properties:
       gamma: {$ref: "#/$defs/positive"}
       centres: {$ref: "#/$defs/centres"}
       decoder: {enum: [null, continuous, pattern]}
+  tune:
+    type: object
+    additionalProperties: false
+    properties:
+      search: {enum: [null, grid, genetic]}
+      C: {type: array, items: {type: number, exclusiveMinimum: 0}}
+      gamma: {type: array, items: {type: number, exclusiveMinimum: 0}}
+      generations: {type: integer, minimum: 1}
   predict:
     type: object
     additionalProperties: false
