@@ -32,10 +32,16 @@ from bioscripts.tasks.settings import Settings, preset
 IDENTITY = 0.25
 NAMED_TEST_SETS = ("cb513", "rs126", "rs126-psiblast", "example", "blind")
 OTHER_TEST_SETS = ("cb513-modern", "ts115", "casp12", "new364")
-# Chosen on a fifth of the training chains, held out with their relatives.
+# Chosen on an eighth of the training chains, with their relatives left out of the rest.
 RECIPES = {
-    "profile": [preset("ss", source="scores", centres=1024), preset("asa", source="scores", centres=512)],
-    "sequence": [preset("ss", source="sequence", centres=512), preset("asa", source="sequence", centres=256)],
+    "profile": [
+        preset("ss", source="scores", window=19, centres=1024),
+        preset("asa", source="scores", window=19, centres=512),
+    ],
+    "sequence": [
+        preset("ss", source="sequence", window=19, centres=512),
+        preset("asa", source="sequence", window=19, centres=256),
+    ],
 }
 
 

@@ -12,12 +12,16 @@ loss from lowering it. The solution is optimal when no rise exceeds any fall.
 import numpy as np
 from numba import njit
 
+KernelArrays = tuple[np.ndarray, np.ndarray, float]  # stored values, the scaled diagonal, and the scale
+
 BLOCKED = 1e300  # stands for infinity, which fast-math code may not meet
 SMALLEST_CURVATURE = 1e-12  # LIBSVM's tau
-BUCKETS = 64
+FEWEST_BUCKETS, MOST_BUCKETS, ROWS_PER_BUCKET = 48, 128, 256
 WHOLE_PROBLEM_ROWS = 400  # up to here, a working set would be no cheaper than every row
-# A working set is solved only until its gap halves: finer work is soon undone, yet its rows must be read.
-LOCAL_GAP_SHARE = 0.5
+# A working set is solved only this far: finer work is soon undone, yet its rows must be read.
+LOCAL_GAP_SHARE = 0.7
+# Where few free rows pin the function down, it is far less exact than their residuals. Finer work is cheap there.
+FEW_FREE, FEW_FREE_TOLERANCE = 128, 0.2
 ROWS_AT_ONCE = 8
 
 # No reassociation or reciprocals: bounds are compared exactly.
@@ -53,12 +57,16 @@ def place_levels(stored: np.ndarray, tile: np.ndarray, top: int, left: int, leas
 
 
 @compiled
+def gather_row(source: np.ndarray, columns: np.ndarray, target: np.ndarray) -> None:
+    for j in range(len(columns)):
+        target[j] = source[np.uint64(columns[j])]
+
+
+@compiled
 def gather(stored: np.ndarray, rows: np.ndarray, block: np.ndarray) -> None:
     """``block = stored[rows][:, rows]``."""
     for i in range(len(rows)):
-        source, target = stored[rows[i]], block[i]
-        for j in range(len(rows)):
-            target[j] = source[np.uint64(rows[j])]
+        gather_row(stored[rows[i]], rows, block[i])
 
 
 @compiled
@@ -90,43 +98,80 @@ def fall_offset(beta: float, lower: float, epsilon: float) -> float:
 
 
 @compiled
-def rises_and_falls(state: np.ndarray, epsilon: float) -> tuple[np.ndarray, np.ndarray]:
-    """`state` has the rows beta, residual, lower and upper."""
-    beta, residual, lower, upper = state[0], state[1], state[2], state[3]
-    rise, fall = np.empty(len(beta)), np.empty(len(beta))
-    for j in range(len(beta)):
-        rise[j] = residual[j] + rise_offset(beta[j], upper[j], epsilon)
-        fall[j] = residual[j] + fall_offset(beta[j], lower[j], epsilon)
-    return rise, fall
+def is_free(beta: float, lower: float, upper: float) -> bool:
+    return (beta != 0) & (beta > lower) & (beta < upper)
 
 
 @compiled
-def choose_working_set(state: np.ndarray, epsilon: float, buckets: int) -> tuple[np.ndarray, float]:
+def survey(state: np.ndarray, epsilon: float) -> tuple[float, float, int]:
+    """The gap, the intercept and the number of free rows. `state` has the rows beta, residual, lower and upper."""
+    beta, residual, lower, upper = state[0], state[1], state[2], state[3]
+    top, bottom, total, free = -BLOCKED, BLOCKED, 0.0, 0
+    for j in range(len(beta)):
+        rise = residual[j] + rise_offset(beta[j], upper[j], epsilon)
+        top, bottom = max(top, rise), min(bottom, residual[j] + fall_offset(beta[j], lower[j], epsilon))
+        counts = is_free(beta[j], lower[j], upper[j])
+        total += rise if counts else 0.0
+        free += counts
+    if free:
+        return top - bottom, total / free, free
+    # With one class alone only one side is bounded, and every output is that class's sign.
+    has_top, has_bottom = top > -BLOCKED / 2, bottom < BLOCKED / 2
+    return top - bottom, (top * has_top + bottom * has_bottom) / max(has_top + has_bottom, 1), 0
+
+
+@compiled
+def violations(state: np.ndarray, epsilon: float, intercept: float) -> np.ndarray:
+    """How strongly each row asks to move. Negative: how firmly it rests at a bound."""
+    beta, residual, lower, upper = state[0], state[1], state[2], state[3]
+    result = np.empty(len(beta))
+    for j in range(len(beta)):
+        rise = residual[j] + rise_offset(beta[j], upper[j], epsilon)
+        result[j] = max(rise - intercept, intercept - residual[j] - fall_offset(beta[j], lower[j], epsilon))
+    return result
+
+
+@compiled
+def offsets(state: np.ndarray, epsilon: float) -> tuple[np.ndarray, np.ndarray]:
+    """What turns each residual into a rise, and into a fall."""
+    to_rise, to_fall = np.empty(state.shape[1]), np.empty(state.shape[1])
+    for k in range(state.shape[1]):
+        to_rise[k] = rise_offset(state[0, k], state[3, k], epsilon)
+        to_fall[k] = fall_offset(state[0, k], state[2, k], epsilon)
+    return to_rise, to_fall
+
+
+@compiled
+def keep_largest(
+    residual: np.ndarray, offset: np.ndarray, sign: float, best: np.ndarray, where: np.ndarray, first: int
+) -> None:
+    for j in range(min(len(best), len(residual))):
+        value, held, place = sign * (residual[j] + offset[j]), best[j], where[j]
+        where[j] = first + j if value > held else place
+        best[j] = value if value > held else held
+
+
+@compiled
+def choose_working_set(
+    residual: np.ndarray, to_rise: np.ndarray, to_fall: np.ndarray, buckets: int
+) -> tuple[np.ndarray, float]:
     """Deal the rows into buckets and take the two extremes of each: nearly a top-k, in one vector pass."""
-    count = state.shape[1]
-    best_rise, best_fall = np.full(buckets, -BLOCKED / 2), np.full(buckets, BLOCKED / 2)
+    best_rise, best_fall = np.full(buckets, -BLOCKED / 2), np.full(buckets, -BLOCKED / 2)
     rising, falling = np.full(buckets, -1), np.full(buckets, -1)
-    for first in range(0, count, buckets):
-        beta, residual, lower, upper = state[0, first:], state[1, first:], state[2, first:], state[3, first:]
-        for j in range(min(buckets, count - first)):
-            rise = residual[j] + rise_offset(beta[j], upper[j], epsilon)
-            rising[j] = first + j if rise > best_rise[j] else rising[j]
-            best_rise[j] = max(rise, best_rise[j])
-        for j in range(min(buckets, count - first)):
-            fall = residual[j] + fall_offset(beta[j], lower[j], epsilon)
-            falling[j] = first + j if fall < best_fall[j] else falling[j]
-            best_fall[j] = min(fall, best_fall[j])
+    for first in range(0, len(residual), buckets):
+        keep_largest(residual[first:], to_rise[first:], 1.0, best_rise, rising, first)
+        keep_largest(residual[first:], to_fall[first:], -1.0, best_fall, falling, first)
     chosen, size = np.empty(2 * buckets, np.int64), 0
-    top, bottom = -BLOCKED, BLOCKED
+    top = bottom = -BLOCKED
     for j in range(buckets):
-        top, bottom = max(top, best_rise[j]), min(bottom, best_fall[j])
+        top, bottom = max(top, best_rise[j]), max(bottom, best_fall[j])
         if rising[j] >= 0:
             chosen[size] = rising[j]
             size += 1
         if falling[j] >= 0 and falling[j] != rising[j]:
             chosen[size] = falling[j]
             size += 1
-    return chosen[:size], top - bottom
+    return chosen[:size], top + bottom
 
 
 @compiled
@@ -140,22 +185,33 @@ def position_of_largest(values: np.ndarray) -> int:
 
 
 @compiled
-def minimise_block(block: np.ndarray, scale: float, state: np.ndarray, epsilon: float, tol: float, limit: int) -> int:
-    """Second-order SMO (Fan, Chen and Lin 2005) on a block that fits in cache. Returns its iterations."""
+def fetch(stored: np.ndarray, rows: np.ndarray, k: int, block: np.ndarray, is_fetched: np.ndarray) -> np.ndarray:
+    """Row `k` of the block among `rows`. Most rows of a working set never move, and are never read."""
+    if not is_fetched[k]:
+        gather_row(stored[rows[k]], rows, block[k])
+        is_fetched[k] = True
+    return block[k]
+
+
+@compiled
+def minimise_rows(
+    kernel: KernelArrays, rows: np.ndarray, state: np.ndarray, epsilon: float, tol: float, limit: int, overshoot: float
+) -> int:
+    """Second-order SMO (Fan, Chen and Lin 2005) on a few rows, whose block fits in cache. Returns its iterations."""
+    stored, all_diagonal, scale = kernel
     beta, residual, lower, upper = state[0], state[1], state[2], state[3]
-    size = len(beta)
-    diagonal, to_rise, to_fall, merit = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
+    size = len(rows)
+    block, is_fetched = np.empty((size, size), stored.dtype), np.zeros(size, np.bool_)
+    (to_rise, to_fall), diagonal, merit = offsets(state, epsilon), np.empty(size), np.empty(size)
     floor = -BLOCKED  # always just under the largest rise, so that the rise's merit is positive
     for k in range(size):
-        diagonal[k] = block[k, k] * scale
-        to_rise[k] = rise_offset(beta[k], upper[k], epsilon)
-        to_fall[k] = fall_offset(beta[k], lower[k], epsilon)
+        diagonal[k] = all_diagonal[rows[k]]
         floor = max(floor, residual[k] + to_rise[k] - tol)
     for k in range(size):
         merit[k] = max(residual[k] + to_rise[k] - floor, 0.0)
-    for iteration in range(limit):
+    for iteration in range(limit if size else 0):
         i = position_of_largest(merit)
-        row_i, rise = block[i], residual[i] + to_rise[i]
+        row_i, rise = fetch(stored, rows, i, block, is_fetched), residual[i] + to_rise[i]
         violators = 0
         for k in range(size):
             gain = max(rise - residual[k] - to_fall[k], 0.0)
@@ -165,11 +221,11 @@ def minimise_block(block: np.ndarray, scale: float, state: np.ndarray, epsilon: 
         if violators == 0:
             return iteration
         j = position_of_largest(merit)
-        row_j, fall = block[j], residual[j] + to_fall[j]
+        row_j, fall = fetch(stored, rows, j, block, is_fetched), residual[j] + to_fall[j]
         curvature = max(diagonal[i] + diagonal[j] - 2 * scale * row_i[j], SMALLEST_CURVATURE)
         # A step stops at zero, where the slope of |beta| changes.
         ceiling, ground = 0.0 if beta[i] < 0 else upper[i], 0.0 if beta[j] > 0 else lower[j]
-        step = min((rise - fall) / curvature, ceiling - beta[i], beta[j] - ground)
+        step = min(overshoot * (rise - fall) / curvature, ceiling - beta[i], beta[j] - ground)
         beta[i] = ceiling if step >= ceiling - beta[i] else beta[i] + step
         beta[j] = ground if step >= beta[j] - ground else beta[j] - step
         for k in (i, j):
@@ -179,50 +235,75 @@ def minimise_block(block: np.ndarray, scale: float, state: np.ndarray, epsilon: 
         for k in range(size):
             residual[k] -= step * scale * (np.float64(row_i[k]) - np.float64(row_j[k]))
             merit[k] = max(residual[k] + to_rise[k] - floor, 0.0)
-    return limit
+    return limit if size else 0
+
+
+@compiled
+def solve_small(
+    kernel: KernelArrays,
+    starts: np.ndarray,
+    rows: np.ndarray,
+    states: np.ndarray,
+    epsilon: float,
+    tol: float,
+    limit: int,
+) -> np.ndarray:
+    """Solve small problems that lie end to end in `rows` and `states`: the iterations, gap and intercept of each."""
+    results = np.empty((len(starts) - 1, 3))
+    for index in range(len(results)):
+        first, size = starts[index], starts[index + 1] - starts[index]
+        own, state = rows[first : first + size], np.empty((4, size))
+        for field in range(4):
+            for k in range(size):
+                state[field, k] = states[field, first + k]
+        iterations = minimise_rows(kernel, own, state, epsilon, tol, limit, 1.0)
+        if survey(state, epsilon)[2] <= FEW_FREE:
+            iterations += minimise_rows(kernel, own, state, epsilon, FEW_FREE_TOLERANCE * tol, limit - iterations, 1.0)
+        for k in range(size):
+            states[0, first + k] = state[0, k]
+        results[index, 0] = iterations
+        results[index, 1], results[index, 2], _ = survey(state, epsilon)
+    return results
 
 
 @compiled
 def descend(
-    stored: np.ndarray,
-    scale: float,
+    kernel: KernelArrays,
     state: np.ndarray,
     epsilon: float,
     tol: float,
     limit: int,
-    rounds: int,
+    overshoot: float,
     steps: np.ndarray,
-) -> tuple[int, float]:
-    """Solve up to `rounds` working sets, in at most `limit` iterations, on the kernel ``stored * scale``.
-
-    Returns the iterations taken and the gap that remains. `steps` is scratch space.
-    """
+) -> int:
+    """Solve working sets until the gap is under `tol` or `limit` iterations are done. `steps` is scratch space."""
+    stored, _, scale = kernel
     count = state.shape[1]
     if count <= WHOLE_PROBLEM_ROWS:
-        iterations = minimise_block(stored, scale, state, epsilon, tol, limit)
-        return iterations, choose_working_set(state, epsilon, BUCKETS)[1]
-    room = np.empty(len(steps) ** 2, stored.dtype)
+        return minimise_rows(kernel, np.arange(count), state, epsilon, tol, limit, overshoot)
+    buckets = min(max(count // ROWS_PER_BUCKET // 16 * 16, FEWEST_BUCKETS), MOST_BUCKETS)
+    to_rise, to_fall = offsets(state, epsilon)
     iterations = 0
-    while True:
+    for turn in range(limit):
         # The count varies, so that no two rows always share a bucket.
-        chosen, gap = choose_working_set(state, epsilon, BUCKETS - 8 * (rounds % 3))
-        if gap < tol or rounds == 0 or iterations >= limit:
-            return iterations, gap
-        rounds -= 1
-        size = len(chosen)
-        block, part = room[: size * size].reshape(size, size), np.empty((4, size))
-        gather(stored, chosen, block)
+        chosen, gap = choose_working_set(state[1], to_rise, to_fall, buckets + 16 * (turn % 3 - 1))
+        if gap < tol or iterations >= limit:
+            break
+        part = np.empty((4, len(chosen)))
         for field in range(4):
-            for k in range(size):
+            for k in range(len(chosen)):
                 part[field, k] = state[field, chosen[k]]
         local_tol = max(0.9 * tol, LOCAL_GAP_SHARE * gap)
-        iterations += minimise_block(block, scale, part, epsilon, local_tol, min(limit - iterations, 100 * size))
+        iterations += minimise_rows(kernel, chosen, part, epsilon, local_tol, limit - iterations, overshoot)
         changed = 0
-        for k in range(size):
+        for k in range(len(chosen)):
             row = chosen[k]
             if part[0, k] != state[0, row]:
                 steps[changed] = (part[0, k] - state[0, row]) * scale
                 state[0, row] = part[0, k]
+                to_rise[row] = rise_offset(part[0, k], part[3, k], epsilon)
+                to_fall[row] = fall_offset(part[0, k], part[2, k], epsilon)
                 chosen[changed] = row
                 changed += 1
         subtract_rows(stored, chosen[:changed], steps, state[1])
+    return iterations

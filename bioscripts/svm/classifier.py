@@ -105,7 +105,8 @@ class SVC(ClassifierMixin, KernelEstimator):
         return self.multi_class == "ovo" and len(self.classes_) > 2
 
     def _costs(self, sample: Sample) -> np.ndarray:
-        check_classification_targets(sample.y)
+        if sample.y.dtype.kind not in "biuU":
+            check_classification_targets(sample.y)
         self.classes_, labels = np.unique(sample.y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError("The number of classes has to be greater than one; got 1 class")
@@ -139,7 +140,8 @@ class SVC(ClassifierMixin, KernelEstimator):
             return
         members = [used[labels[used] == label] for label in classes]
         for first, second in combinations(classes, 2):
-            pair = np.sort(np.concatenate([members[first], members[second]]), kind="stable")
+            pair = np.concatenate((members[first], members[second]))
+            pair.sort()
             yield classification(sample.rows[pair], labels[pair] == first, costs[pair])
 
     def _calibrate(self, shared: SharedKernel, sample: Sample, costs: np.ndarray) -> None:
@@ -162,21 +164,21 @@ class SVC(ClassifierMixin, KernelEstimator):
 
     def _describe(self, X: Matrix, sample: Sample, solutions: list[Solution]) -> None:
         """Lay out the coefficients as LIBSVM does: by class, with one row for each opposing class."""
-        support = np.unique(np.concatenate([solution.support for solution in solutions]))
-        labels = np.searchsorted(self.classes_, sample.y[support])
-        order = np.argsort(labels, kind="stable")
-        self._set_support(X, support[order])
-        self.n_support_ = np.bincount(labels, minlength=len(self.classes_)).astype(np.int32)
+        rows, values = (np.concatenate([getattr(each, name) for each in solutions]) for name in ("support", "coef"))
+        labels = self.classes_.searchsorted(sample.y)
+        (support,) = np.bincount(rows).nonzero()
+        support = support[labels[support].argsort(kind="stable")]
+        self._set_support(X, support)
+        self.n_support_ = np.bincount(labels[support], minlength=len(self.classes_)).astype(np.int32)
+        places = np.empty(len(labels), int)
+        places[support] = np.arange(len(support))
+        which = np.arange(len(solutions)).repeat([len(each.coef) for each in solutions])
+        if self._is_pairwise:
+            first, second = (classes[which] for classes in np.triu_indices(len(self.classes_), 1))
+            which = np.where(labels[rows] == first, second - 1, first)
         coef = np.zeros((len(self.classes_) - 1 if self._is_pairwise else len(solutions), len(support)))
-        pairs = combinations(range(len(self.classes_)), 2)
-        for row, solution in enumerate(solutions):
-            places = np.searchsorted(support, solution.support)
-            if self._is_pairwise:
-                first, second = next(pairs)
-                coef[np.where(labels[places] == first, second - 1, first), places] = solution.coef
-            else:
-                coef[row, places] = solution.coef
-        self.dual_coef_ = sparse.csr_matrix(coef[:, order]) if sparse.issparse(X) else coef[:, order]
+        coef[which, places[rows]] = values
+        self.dual_coef_ = sparse.csr_matrix(coef) if sparse.issparse(X) else coef
 
     def _tally(self, for_first: np.ndarray, for_second: np.ndarray) -> np.ndarray:
         """Add up, for each class, what each pair gives its first and its second class."""

@@ -1,6 +1,8 @@
 """The kernel matrix of a training set: computed in tiles, and stored as compactly as accuracy allows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -35,6 +37,10 @@ class Block:
     @property
     def step_dtype(self) -> type:
         return np.float32 if self.values.dtype == np.uint16 else np.float64
+
+    @cached_property
+    def arrays(self) -> _smo.KernelArrays:
+        return self.values, self.values.diagonal() * np.float64(self.scale), self.scale
 
     def part(self, rows: np.ndarray) -> "Block":
         values = np.empty((len(rows), len(rows)), self.values.dtype)
@@ -86,15 +92,19 @@ class Gram:
     def centres(self, rows: np.ndarray) -> Matrix:
         return rows if self.kernel.name == "precomputed" else self.X[rows]
 
-    def machine(self, rows: np.ndarray, coef: Matrix, intercept: np.ndarray) -> KernelMachine:
-        return KernelMachine(self.kernel, self.centres(rows), coef, intercept)
+    def machine(self, rows: np.ndarray, coef: Matrix, intercept: np.ndarray, as_stored: bool = False) -> KernelMachine:
+        """With `as_stored`, double-precision values are rounded as a block, and LIBSVM, would hold them."""
+        return KernelMachine(
+            self.kernel, self.centres(rows), coef, intercept, as_stored and self._arithmetic is np.float64
+        )
 
-    def block(self, rows: np.ndarray) -> Block:
+    def block(self, rows: np.ndarray, report: Callable[[str], None]) -> Block:
         """Compute the upper triangle among `rows`, and mirror it."""
         basis = Basis(self.kernel, self.centres(rows), self._arithmetic, self.origin)
         values = np.empty((len(rows), len(rows)), np.uint16 if self._is_compact else np.float32)
 
         def fill_band(band: int) -> None:
+            report(f"kernel {1 - (1 - band / len(basis.spans)) ** 2:.0%}")
             prepared = basis.prepare(self.X[rows[basis.spans[band]]])
             for index in range(band, len(basis.spans)):
                 tile, top, left = basis.tile(prepared, index), basis.spans[band].start, basis.spans[index].start

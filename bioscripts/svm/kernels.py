@@ -142,6 +142,7 @@ class KernelMachine:
     centres: Matrix
     coef: Matrix  # (centres, outputs)
     intercept: np.ndarray
+    rounds_kernel: bool = False  # to single precision, though sums stay double
 
     @cached_property
     def _basis(self) -> Basis:
@@ -150,7 +151,7 @@ class KernelMachine:
         origin, squared_radius = origin_and_squared_radius(self.centres)
         largest_coef = np.sqrt(squared_norms(self.coef.T).max(initial=0))
         is_accurate = self.kernel.float32_noise(squared_radius) * largest_coef <= PREDICTION_NOISE
-        is_single = is_accurate and self.centres.shape[0] > TILE
+        is_single = is_accurate and self.centres.shape[0] > TILE and not self.rounds_kernel
         return Basis(self.kernel, self.centres, np.float32 if is_single else np.float64, origin)
 
     @cached_property
@@ -166,7 +167,7 @@ class KernelMachine:
 
     def outputs(self, X: Matrix, threads: int = 1, rows: np.ndarray | None = None) -> np.ndarray:
         """Decision values, shape (rows, outputs), for all of `X` or for the given rows of it."""
-        if self.kernel.name == "linear":
+        if self.kernel.name == "linear" and not self.rounds_kernel:
             return (X if rows is None else X[rows]) @ dense(self.centres.T @ self.coef) + self.intercept
         count = X.shape[0] if rows is None else len(rows)
         result = np.tile(self.intercept.astype(np.float64), (count, 1))
@@ -175,7 +176,8 @@ class KernelMachine:
         def add_block(span: slice) -> None:
             prepared = basis.prepare(X[span if rows is None else rows[span]])
             for index, (outputs, coef) in enumerate(weights):
-                result[span, outputs] += basis.tile(prepared, index) @ coef
+                tile = basis.tile(prepared, index)
+                result[span, outputs] += (tile.astype(np.float32) if self.rounds_kernel else tile) @ coef
 
         run_parallel(add_block, spans(count), threads)
         return result

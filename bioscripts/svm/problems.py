@@ -6,7 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from .kernels import Matrix
+
 __all__ = ["Problem", "Solution", "Split", "classification", "regression", "stack_solutions"]
+
+MOST_DENSE_COEFFICIENTS = 200_000
 
 Split = tuple[np.ndarray, np.ndarray]  # training rows, test rows
 
@@ -36,18 +40,28 @@ class Solution:
 
 def classification(rows: np.ndarray, is_positive: np.ndarray, cost: np.ndarray | float) -> Problem:
     """A soft-margin C-SVC, with one cost or a cost for each row."""
-    target = np.where(is_positive, 1.0, -1.0)
-    return Problem(rows, target, np.minimum(target * cost, 0), np.maximum(target * cost, 0))
+    upper = is_positive * cost
+    return Problem(rows, is_positive * 2.0 - 1, upper - cost, upper)
 
 
 def regression(rows: np.ndarray, values: np.ndarray, cost: np.ndarray, epsilon: float) -> Problem:
     return Problem(rows, values.astype(np.float64), -cost, cost, epsilon)
 
 
-def stack_solutions(solutions: Sequence[Solution]) -> tuple[np.ndarray, sparse.csr_array, np.ndarray]:
+def stack_solutions(solutions: Sequence[Solution]) -> tuple[np.ndarray, Matrix, np.ndarray]:
     """All support rows, their coefficients (rows, solutions), and the intercepts."""
-    support, position = np.unique(np.concatenate([each.support for each in solutions]), return_inverse=True)
-    starts = np.cumsum([0, *(len(each.support) for each in solutions)])
-    values = np.concatenate([each.coef for each in solutions])
-    coef = sparse.csc_array((values, position, starts), shape=(len(support), len(solutions))).tocsr()
-    return support, coef, np.array([each.intercept for each in solutions])
+    intercepts = np.array([each.intercept for each in solutions])
+    if len(solutions) == 1:
+        return solutions[0].support, solutions[0].coef[:, None], intercepts
+    rows, values = (
+        np.concatenate([each.support for each in solutions]),
+        np.concatenate([each.coef for each in solutions]),
+    )
+    is_support = np.bincount(rows) > 0
+    support, places = np.flatnonzero(is_support), (np.cumsum(is_support) - 1)[rows]
+    columns = np.repeat(np.arange(len(solutions)), [len(each.coef) for each in solutions])
+    if len(support) * len(solutions) > max(MOST_DENSE_COEFFICIENTS, 3 * len(values)):
+        return support, sparse.csr_array((values, (places, columns)), (len(support), len(solutions))), intercepts
+    coef = np.zeros((len(support), len(solutions)))
+    coef[places, columns] = values
+    return support, coef, intercepts

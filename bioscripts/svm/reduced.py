@@ -4,26 +4,28 @@ Time is linear in the rows, which are read in blocks, and the model is as small 
 Its answers approximate the exact solver's, so it runs only when asked for by name.
 """
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg
 from scipy.optimize import minimize
+from sklearn.exceptions import ConvergenceWarning
 
 from .kernels import Basis, Kernel, KernelMachine, Matrix, dense, spans
+from .progress import Progress
 from .resources import Resources, run_parallel
 
-__all__ = ["EPOCHS", "ReducedSet"]
+__all__ = ["ReducedSet"]
 
-EPOCHS = 8
 BLOCK_ROWS = 2048
 SAMPLE_PER_CENTRE, CLUSTER_ROUNDS = 30, 3
 FEWEST_MEMBERS = 3  # so that no centre is a copy of anyone's row
 BATCH_ROWS, BATCH_PARTS = 1024, 2
 CENTRE_RATE, WEIGHT_RATE = 0.05, 0.03
 JITTER = 1e-6
-MOST_STEPS, LOSS_TOLERANCE = 100, 1e-5
+MOST_STEPS, LOSS_TOLERANCE = 300, 1e-5
 
 
 def _shortfall(outputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -80,10 +82,11 @@ class ReducedSet:
         if rows is not None:
             X, targets = _Rows(X, rows), targets[rows]
         random, threads = np.random.default_rng(self.seed), resources.thread_count()
-        centres = self._cluster(X, random, threads)
-        if self.epochs:
-            centres = self._move(centres, X, targets, random, threads)
-        coef, intercept = self._solve(centres, X, targets, resources)
+        with Progress(None, "pass") as progress:
+            centres = self._cluster(X, random, threads)
+            if self.epochs:
+                centres = self._move(centres, X, targets, random, threads, progress)
+            coef, intercept = self._solve(centres, X, targets, resources, progress)
         return KernelMachine(Kernel("rbf", self.gamma), centres, coef, intercept)
 
     def _basis(self, centres: np.ndarray) -> Basis:
@@ -105,7 +108,13 @@ class ReducedSet:
         return centres
 
     def _move(
-        self, centres: np.ndarray, X: Matrix, targets: np.ndarray, random: np.random.Generator, threads: int
+        self,
+        centres: np.ndarray,
+        X: Matrix,
+        targets: np.ndarray,
+        random: np.random.Generator,
+        threads: int,
+        progress: Progress,
     ) -> np.ndarray:
         # In units of the kernel's width and height, one learning rate suits any data.
         level = self._basis(centres).values(X[random.integers(X.shape[0], size=BATCH_ROWS)])
@@ -126,16 +135,18 @@ class ReducedSet:
 
         batches = max(1, X.shape[0] // BATCH_ROWS)
         for epoch in range(self.epochs):
+            progress.report(f"moving centres, epoch {epoch + 1} of {self.epochs}")
             for index, rows in enumerate(np.array_split(random.permutation(X.shape[0]), batches)):
                 basis = self._basis(centres)
                 parts = run_parallel(slopes, np.array_split(rows, BATCH_PARTS), threads)
                 pace = 1 - (epoch + index / batches) / self.epochs
                 for optimiser, slope in zip(optimisers, zip(*parts, strict=True), strict=True):
                     optimiser.ascend(sum(slope[1:], slope[0]), pace)
+            progress.advance()
         return centres
 
     def _solve(
-        self, centres: np.ndarray, X: Matrix, targets: np.ndarray, resources: Resources
+        self, centres: np.ndarray, X: Matrix, targets: np.ndarray, resources: Resources, progress: Progress
     ) -> tuple[np.ndarray, np.ndarray]:
         """Minimise ``w'Kw / 2 + C * sum(hinge^2)`` by L-BFGS, where the least-squares Hessian is the identity."""
         threads, blocks = resources.thread_count(), spans(X.shape[0], BLOCK_ROWS)
@@ -147,6 +158,8 @@ class ReducedSet:
             def add_lane(lane: range) -> np.ndarray:
                 return sum((term(features(index), targets[blocks[index]]) for index in lane), np.zeros(1))
 
+            progress.report("solving for the weights")
+            progress.advance()
             return np.sum(run_parallel(add_lane, lanes, threads), axis=0)
 
         size = len(centres) + 1
@@ -175,7 +188,10 @@ class ReducedSet:
 
         least_squares = linalg.solve_triangular(factor, summed(lambda values, target: values.T @ target), lower=True)
         options = {"maxiter": MOST_STEPS, "ftol": LOSS_TOLERANCE, "maxcor": 20}
-        weights = weights_of(minimize(objective, least_squares.ravel(), jac=True, method="L-BFGS-B", options=options).x)
+        result = minimize(objective, least_squares.ravel(), jac=True, method="L-BFGS-B", options=options)
+        if result.nit >= MOST_STEPS:
+            warnings.warn("The reduced-set SVM did not converge. Lower C.", ConvergenceWarning, stacklevel=2)
+        weights = weights_of(result.x)
         return weights[:-1], weights[-1] - mean @ weights[:-1]
 
     def _features(

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .base import POSITIVE, resolve_gamma
 from .kernels import Matrix
-from .reduced import EPOCHS, ReducedSet
+from .reduced import ReducedSet
 from .resources import Resources
 
 __all__ = ["ReducedSVC"]
@@ -47,7 +47,7 @@ class ReducedSVC(ClassifierMixin, BaseEstimator):
         C: float = 1.0,
         gamma: float | str = "scale",
         n_centres: int = 1000,
-        epochs: int = EPOCHS,
+        epochs: int = 8,
         random_state: Any = None,
         n_jobs: int | None = None,
         memory_mb: float | None = None,

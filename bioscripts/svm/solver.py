@@ -10,12 +10,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from tqdm import tqdm
 
-from ._descent import FIRST_CHUNK, RESIDUAL, Descent
+from ._descent import FIRST_CHUNK, RESIDUAL, Descent, solve_small
 from .gram import Block, Gram
-from .kernels import Kernel, KernelMachine, Matrix
+from .kernels import Kernel, KernelMachine, Matrix, spans
 from .problems import Problem, Solution, stack_solutions
+from .progress import Progress
 from .resources import Resources, run_parallel
 
 __all__ = ["SharedKernel"]
@@ -29,7 +29,8 @@ SMALLEST_CHUNK, LARGEST_CHUNK = 64, 20_000
 ALWAYS_STORED_ROWS = 3000
 # Chunking computes about this many kernel rows for each support vector.
 ROWS_PER_SUPPORT_VECTOR = 2.0
-PROGRESS_DELAY_SECONDS = 3
+TINY_ROWS, TINY_BUDGET = 1000, 2**26
+SMALL_ROWS, SMALL_WORK_PER_CALL = 600, 2_000_000  # work is the sum of squared sizes
 
 
 class SharedKernel:
@@ -48,19 +49,19 @@ class SharedKernel:
         max_iter: int = -1,
         verbose: bool = False,
     ) -> None:
-        self.tol, self.max_iter, self.verbose = tol, max_iter, verbose
-        self.count, self.threads, self.budget = X.shape[0], resources.thread_count(), resources.budget_bytes()
-        self.gram = Gram(X, kernel, largest_bound, tol, self.threads)
+        self.tol, self.max_iter, self.verbose = float(tol), int(max_iter), verbose
+        self.count, self.threads = X.shape[0], resources.thread_count()
+        is_tiny = self.count <= TINY_ROWS and resources.memory_mb is None  # asking would take longer than fitting
+        self.budget = TINY_BUDGET if is_tiny else resources.budget_bytes()
+        self.gram = Gram(X, kernel, largest_bound, self.tol, self.threads)
         self._stored: Block | None = None
 
     def solve(self, problems: Iterable[Problem], total: int | None = None) -> list[Solution]:
         """Problems are drawn a batch at a time, so a generator of thousands takes little memory."""
         solutions: list[Solution] = []
-        hidden = False if self.verbose else None  # None: shown on a terminal only
-        with tqdm(total=total, unit="SVM", delay=PROGRESS_DELAY_SECONDS, leave=False, disable=hidden) as bar:
+        with Progress(total, "SVM", self.verbose) as self._progress:
             for batch in self._batches(problems):
-                self._solve_batch(batch, bar)
-                solutions += [descent.solution() for descent in batch]
+                solutions += self._solve_batch(batch)
         if unfinished := sum(not solution.converged for solution in solutions):
             warnings.warn(
                 f"{unfinished} of {len(solutions)} SVMs stopped at the iteration limit before they converged. "
@@ -88,11 +89,11 @@ class SharedKernel:
     def _is_accurate(self, block: Block, steps: np.ndarray) -> bool:
         return block.noise == 0 or block.noise * float(np.sqrt(np.square(steps).sum())) <= self.tol
 
-    def _batches(self, problems: Iterable[Problem]) -> Iterator[list[Descent]]:
+    def _batches(self, problems: Iterable[Problem]) -> Iterator[list[Problem]]:
         capacity = min(MOST_ROWS_IN_BATCH, STATE_SHARE * self.budget / STATE_BYTES_PER_ROW)
         batch, rows = [], 0
         for problem in problems:
-            batch.append(Descent(problem, self.tol, self.max_iter))
+            batch.append(problem)
             rows += len(problem.rows)
             if rows >= capacity and len(batch) % self.threads == 0:
                 yield batch
@@ -100,39 +101,67 @@ class SharedKernel:
         if batch:
             yield batch
 
-    def _solve_batch(self, batch: list[Descent], bar: tqdm) -> None:
+    def _solve_batch(self, batch: list[Problem]) -> list[Solution]:
         if self._stored is None and self._is_worth_storing(batch):
-            self._stored = self.gram.block(np.arange(self.count))
+            self._stored = self.gram.block(np.arange(self.count), self._progress.report)
+        solved = self._solve_small(batch)
+        descents = [self._descent(problem) for problem, solution in zip(batch, solved, strict=True) if not solution]
+        pending = [descent for descent in descents if not descent.is_unchanged]
+        self._progress.advance(len(batch) - len(pending))
 
         def advance(descent: Descent) -> Solution | None:
-            stale = self._advance(descent, min(self.threads, len(pending)))
-            bar.update(stale is None)
-            return stale
+            change = self._advance(descent, min(self.threads, len(pending)))
+            self._progress.advance(change is None)
+            return change
 
-        pending = [descent for descent in batch if not descent.is_unchanged]
-        bar.update(len(batch) - len(pending))
         while pending:
             changes = run_parallel(advance, pending, self.threads)
             stale = [(descent, change) for descent, change in zip(pending, changes, strict=True) if change]
             for first in range(0, len(stale), MOST_PROBLEMS_IN_PASS):
                 self._update_residuals(stale[first : first + MOST_PROBLEMS_IN_PASS])
             pending = [descent for descent, _ in stale if not descent.is_finished]
-            bar.update(len(stale) - len(pending))
+            self._progress.advance(len(stale) - len(pending))
+        others = (descent.solution() for descent in descents)
+        return [solution or next(others) for solution in solved]
 
-    def _is_worth_storing(self, batch: list[Descent]) -> bool:
+    def _descent(self, problem: Problem, max_iter: int | None = None) -> Descent:
+        return Descent(problem, self.tol, max_iter or self.max_iter, self._progress.report)
+
+    def _solve_small(self, batch: list[Problem]) -> list[Solution | None]:
+        """The solutions of the small problems, and None for the others."""
+        solved: list[Solution | None] = [None] * len(batch)
+        if (stored := self._stored) is None:
+            return solved
+        small = [
+            index
+            for index, problem in enumerate(batch)
+            if len(problem.rows) <= SMALL_ROWS and not problem.start and problem.epsilon == batch[0].epsilon
+        ]
+        work = sum(len(batch[index].rows) ** 2 for index in small)
+        groups = [small[span] for span in spans(len(small), 1 + len(small) * SMALL_WORK_PER_CALL // (work + 1))]
+
+        def solve_group(group: list[int]) -> None:
+            solutions = solve_small([batch[index] for index in group], stored, self.tol, self.max_iter)
+            for index, solution in zip(group, solutions, strict=True):
+                solved[index] = solution if solution and self._is_accurate(stored, solution.coef) else None
+
+        run_parallel(solve_group, groups, self.threads)
+        return solved
+
+    def _is_worth_storing(self, batch: list[Problem]) -> bool:
         if self.count > self.gram.rows_within(STORED_SHARE * self.budget):
             return False
         if self.count <= ALWAYS_STORED_ROWS or not isinstance(self.gram.X, np.ndarray):
             return True
         # Compare values to compute: half the matrix, or some rows for each support vector.
-        dense_work = sum(len(descent.rows) ** 2 for descent in batch) / self.count**2
-        return dense_work > 10 or dense_work * ROWS_PER_SUPPORT_VECTOR * self._support_share(batch[0]) > 0.5
+        work = sum(len(problem.rows) ** 2 for problem in batch) / self.count**2
+        return work > 10 or len(batch) > 10 or work * ROWS_PER_SUPPORT_VECTOR * self._support_share(batch[0]) > 0.5
 
-    def _support_share(self, descent: Descent) -> float:
+    def _support_share(self, problem: Problem) -> float:
         """The share of support vectors in a small sample. It only falls with more rows."""
-        trial = Descent(descent.problem, self.tol, 100 * FIRST_CHUNK)
+        trial = self._descent(problem, 100 * FIRST_CHUNK)
         members = trial.next_chunk(FIRST_CHUNK)
-        block = self.gram.block(trial.rows[members])
+        block = self.gram.block(trial.rows[members], self._progress.report)
         return float(np.mean(trial.improve(block, members, np.arange(len(members)), 0.1, 0) != 0))
 
     def _advance(self, descent: Descent, workers: int) -> Solution | None:
@@ -143,7 +172,7 @@ class SharedKernel:
         else:
             capacity = self.gram.rows_within(CHUNK_SHARE * self.budget / workers)
             members = descent.next_chunk(min(max(capacity, SMALLEST_CHUNK), LARGEST_CHUNK))
-            block, places = self.gram.block(descent.rows[members]), np.arange(len(members))
+            block, places = self.gram.block(descent.rows[members], self._progress.report), np.arange(len(members))
         is_whole = len(members) == len(descent.rows)
         residual = descent.state[RESIDUAL].copy()
         steps = descent.improve(block, members, places, self.tol if is_whole else self.tol / 2, room)
@@ -153,10 +182,11 @@ class SharedKernel:
         return Solution(descent.rows[members[steps != 0]], steps[steps != 0], 0.0, 0, False)
 
     def _update_residuals(self, changes: list[tuple[Descent, Solution]]) -> None:
+        self._progress.report("checking all rows")
         is_used = np.zeros(self.count, bool)
         for descent, _ in changes:
             is_used[descent.rows] = True
-        machine = self.machine([change for _, change in changes])
+        machine = self.gram.machine(*stack_solutions([change for _, change in changes]), as_stored=True)
         moved = machine.outputs(self.gram.X, self.threads, np.flatnonzero(is_used))
         place = np.cumsum(is_used) - 1
         for column, (descent, _) in enumerate(changes):

@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from ..svm.kernels import Kernel, KernelMachine
 from ..svm.problems import Solution, classification, regression
-from ..svm.reduced import EPOCHS, ReducedSet
+from ..svm.reduced import ReducedSet
 from ..svm.resources import Resources
 from ..svm.solver import SharedKernel
 from .settings import Settings
@@ -34,7 +34,9 @@ class ExactStages:
     def fit(self, row_sets: Sequence[np.ndarray], targets: np.ndarray, C: float) -> list[FirstStage]:
         count = targets.shape[1]
         problems = (
-            classification(rows[signs != 0], signs[signs != 0] > 0, C) for rows in row_sets for signs in targets[rows].T
+            classification(rows[signs != 0], signs[signs != 0] > 0, float(C))
+            for rows in row_sets
+            for signs in targets[rows].T
         )
         solutions = self._shared.solve(problems, len(row_sets) * count)
         return [self._stage(solutions[first : first + count]) for first in range(0, len(solutions), count)]
@@ -49,7 +51,8 @@ class ReducedStages:
         self._X, self._settings, self._resources = X, settings, resources
 
     def fit(self, row_sets: Sequence[np.ndarray], targets: np.ndarray, C: float) -> list[FirstStage]:
-        solver = ReducedSet(C, self._settings.gamma, self._settings.centres, EPOCHS, self._settings.seed)
+        settings = self._settings
+        solver = ReducedSet(C, settings.gamma, settings.centres, settings.epochs, settings.seed)
 
         def stage(training: np.ndarray) -> FirstStage:
             machine, threads = solver.fit(self._X, targets, self._resources, training), self._resources.thread_count()

@@ -19,6 +19,7 @@ class Settings:
     gamma: float
     tolerance: float = 1e-3
     centres: int = 0  # more than 0 asks for the reduced-set solver
+    epochs: int = 16  # in which it moves the centres
     eight_states: bool = False  # whether each has an SVM of its own
     second_stage: bool = False
     rule: str = "modern"

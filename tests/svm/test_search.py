@@ -83,7 +83,7 @@ def test_leave_one_out_refits_only_for_support_vectors(monkeypatch):
     memberships = np.count_nonzero(clone(estimator).fit(X, y).dual_coef_)
     fits = count_calls(monkeypatch, Descent, "improve")
     cross_val_predict(estimator, X, y, cv=LeaveOneOut())
-    assert len(fits) == 3 + memberships < 200
+    assert len(fits) == memberships < 200
 
 
 def test_evolution_climbs_and_scores_no_pair_twice():

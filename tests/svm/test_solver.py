@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import threading
 import tracemalloc
@@ -104,3 +105,8 @@ def test_an_interrupt_ends_every_worker():
     with pytest.raises(KeyboardInterrupt):
         run_parallel(work, range(6), 2)
     assert {0, 1} <= set(ended)
+
+
+def test_a_verbose_fit_shows_progress(capsys):
+    SVC(verbose=True).fit(*noisy_classes(1000)[:2])
+    assert re.search(r"1SVM .*gap", capsys.readouterr().err)
