@@ -1,6 +1,5 @@
 """The shipped models on the blind set, beside reprof on the same PSSMs. Needs Debian's reprof."""
 
-import logging
 import tempfile
 import time
 from pathlib import Path
@@ -29,7 +28,6 @@ def reprof(pssm: Path) -> list[list[str]]:
 
 
 def main() -> None:
-    logging.getLogger("bioscripts").setLevel(logging.ERROR)
     dataset, resources = load_dataset("blind"), Resources()
     residues, files = Residues(dataset.proteins), fetch(files_under("blind/blind_pssm"))
     pssms = [files[f"blind/blind_pssm/{protein.id}.pssm"] for protein in dataset.proteins]

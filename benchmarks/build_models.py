@@ -8,7 +8,6 @@ training a quarter of one; both are cached, so a stopped run resumes.
 import csv
 import hashlib
 import io
-import logging
 import zipfile
 from dataclasses import replace
 
@@ -86,8 +85,6 @@ def train(dataset: Dataset, settings: Settings) -> Predictor:
 
 
 def main() -> None:
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
-    logging.getLogger("bioscripts.io").setLevel(logging.ERROR)
     dataset = training_set()
     for name, recipe in RECIPES.items():
         predictors = {settings.task: train(dataset, settings) for settings in recipe}

@@ -1,5 +1,6 @@
 """Proteins from a mix of FASTA files, PSSMs and folders of them."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -12,6 +13,8 @@ from .files import file_id, numbered_lines, plain_name
 from .pssm import HEADER_LINES, check_same_sequence, is_pssm, parse_pssm
 
 __all__ = ["read_inputs"]
+
+log = logging.getLogger(__name__)
 
 ALIGNMENT_ENDINGS = (".a3m", ".a2m", ".afa", ".aln")
 
@@ -66,5 +69,8 @@ def _read(path: Path, on_skip: OnSkip, allow_nucleotides: bool) -> Protein | lis
     lines = numbered_lines(path)
     head = list(islice(lines, HEADER_LINES))
     if is_pssm(head) or (ending == ".pssm" and not any(line.startswith(">") for _, line in head)):
-        return parse_pssm(path, chain(head, lines))
+        protein = parse_pssm(path, chain(head, lines))
+        if protein.profile and protein.profile.kind == "pssm" and not protein.profile.entropy.any():
+            log.warning("%s: its percentages show no relatives of the sequence. Expect less accuracy.", path)
+        return protein
     return list(parse_fasta(path, chain(head, lines), on_skip, allow_nucleotides))

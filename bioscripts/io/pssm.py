@@ -1,6 +1,5 @@
 """ASCII PSSMs from PSI-BLAST, old or new, and from MMseqs2."""
 
-import logging
 import re
 from collections.abc import Iterable
 from itertools import dropwhile
@@ -13,8 +12,6 @@ from ..protein import AMINO_ACIDS, LONGEST_SEQUENCE, Profile, Protein, residue_c
 from .files import Line, file_id, numbered_lines
 
 __all__ = ["HEADER_LINES", "check_same_sequence", "is_pssm", "parse_pssm", "read_pssm", "relative_entropy"]
-
-log = logging.getLogger(__name__)
 
 HEADER_LINES = 20  # the column letters come within these
 LOWEST_SCORE = -16  # stands for minus infinity, which BLAST prints as -I
@@ -78,8 +75,6 @@ def parse_pssm(path: Path, lines: Iterable[Line]) -> Protein:
     has_tail = bool(np.isfinite(values[:, 20]).any())
     # "inf" marks a weight too large to print.
     values = np.nan_to_num(values, nan=0, posinf=1, neginf=LOWEST_SCORE)
-    if has_tail and not values[:, 20:40].any():
-        log.warning("%s: every percentage is zero, so the search found no relatives. Expect less accuracy.", path)
     profile = Profile(
         "pssm" if has_tail else "scores", values[:, order], values[:, 41], relative_entropy(values[:, 20:40])
     )

@@ -17,7 +17,7 @@ ITERATIONS_PER_CALL = 2000  # between calls, Python can shrink the problem or st
 SMALL_PROBLEM_ITERATIONS = 50_000
 # Rows move to a block of their own when they are at most this share of their present block.
 SHRUNK_SHARE, SHRINK_MARGIN = 0.2, 0.5
-FIRST_CHUNK, CHUNK_GROWTH, CHUNK_SLACK = 1024, 4, 1.5
+FIRST_CHUNK, CHUNK_GROWTH, CHUNK_SLACK = 1024, 4, 2
 # Steps overshoot, as in successive over-relaxation: the more, the more iterations each free row has needed.
 OVERSHOOT, ITERATIONS_PER_FREE_ROW = (1.2, 1.65), (4, 8)
 # Only for problems that would otherwise never end: LIBSVM stops at a tenth of this.

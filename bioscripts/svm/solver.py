@@ -29,6 +29,7 @@ SMALLEST_CHUNK, LARGEST_CHUNK = 64, 20_000
 ALWAYS_STORED_ROWS = 3000
 # Chunking computes about this many kernel rows for each support vector.
 ROWS_PER_SUPPORT_VECTOR = 2.0
+EXPONENTIAL_COST, STORING_COST = 40, 150  # of one kernel value, in units of one feature of its product
 TINY_ROWS, TINY_BUDGET = 1000, 2**26
 SMALL_ROWS, SMALL_WORK_PER_CALL = 600, 2_000_000  # work is the sum of squared sizes
 
@@ -151,11 +152,14 @@ class SharedKernel:
     def _is_worth_storing(self, batch: list[Problem]) -> bool:
         if self.count > self.gram.rows_within(STORED_SHARE * self.budget):
             return False
-        if self.count <= ALWAYS_STORED_ROWS or not isinstance(self.gram.X, np.ndarray):
+        sizes = np.array([len(problem.rows) for problem in batch], float)
+        if self.count <= ALWAYS_STORED_ROWS or sizes.mean() <= SMALL_ROWS or not isinstance(self.gram.X, np.ndarray):
             return True
-        # Compare values to compute: half the matrix, or some rows for each support vector.
-        work = sum(len(problem.rows) ** 2 for problem in batch) / self.count**2
-        return work > 10 or len(batch) > 10 or work * ROWS_PER_SUPPORT_VECTOR * self._support_share(batch[0]) > 0.5
+        # Either compute and store half the matrix, or compute some rows for each support vector.
+        value_cost = EXPONENTIAL_COST + self.gram.X.shape[1]
+        storing = (value_cost + STORING_COST) * self.count**2 / 2
+        chunking = value_cost * ROWS_PER_SUPPORT_VECTOR * np.square(sizes).sum()
+        return storing < chunking / 50 or storing < chunking * self._support_share(batch[0])
 
     def _support_share(self, problem: Problem) -> float:
         """The share of support vectors in a small sample. It only falls with more rows."""

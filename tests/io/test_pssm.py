@@ -42,7 +42,7 @@ def test_gzipped(tmp_path):
 )
 def test_odd_tails_stay_finite(tmp_path, caplog, tail, kind):
     text = pssm_text("MKV", SCORES, tail=tail).replace(" -12", "  -I")
-    profile = read_pssm(write(tmp_path / "a.pssm", text)).profile
+    profile = read_inputs([write(tmp_path / "a.pssm", text)], pytest.fail)[0].profile
     assert profile.kind == kind
     np.testing.assert_array_equal(profile.scores, np.where(SCORES == -12, -16, SCORES))
     assert np.isfinite([profile.indel, profile.entropy]).all()

@@ -1,6 +1,9 @@
 import os
 import re
+import shutil
 import signal
+import subprocess
+import sys
 import threading
 import tracemalloc
 
@@ -9,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics.pairwise import rbf_kernel
-from support import noisy_classes
+from support import REPOSITORY, noisy_classes
 
 from bioscripts.svm import SVC, resources
 from bioscripts.svm.kernels import Kernel
@@ -110,3 +113,19 @@ def test_an_interrupt_ends_every_worker():
 def test_a_verbose_fit_shows_progress(capsys):
     SVC(verbose=True).fit(*noisy_classes(1000)[:2])
     assert re.search(r"1SVM .*gap", capsys.readouterr().err)
+
+
+def test_compiled_code_is_cached_when_the_install_is_read_only(tmp_path):
+    shutil.copytree(REPOSITORY / "bioscripts/svm", tmp_path / "copy/svm", ignore=shutil.ignore_patterns("__pycache__"))
+    (tmp_path / "copy/svm/__pycache__").touch()  # a file in its place stops even root from writing there
+    code = "from svm._smo import is_free; is_free(1., 0., 2.); print(len(is_free.stats.cache_hits))"
+    environment = {
+        **os.environ,
+        "HOME": str(tmp_path),
+        "XDG_CACHE_HOME": str(tmp_path / "cache"),
+        "NUMBA_CACHE_DIR": "",
+    }
+    runs = [
+        subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path / "copy", env=environment) for _ in range(2)
+    ]
+    assert list(map(int, runs)) == [0, 1]
