@@ -28,7 +28,7 @@ SHARED_FOLDS = range(INNER_FOLDS, 11)
 SECOND_WEIGHTS = window_weights(15, 0.5)
 SECOND_C, SECOND_GAMMA, SECOND_CENTRES = 1.0, 0.005, 256
 # The regression baseline learns accessibility in these units. Both were chosen on 25PDB.
-SVR_UNIT, SVR_EPSILON = 100, 0.03
+SVR_UNIT, SVR_EPSILON = 12.5, 0.2
 
 
 class Trainer:
