@@ -1,4 +1,4 @@
-"""Cabins: train, cross-validate and predict. config.yaml has the settings."""
+# Cabins: train, cross-validate and predict. config.yaml has the settings.
 
 from snakemake.utils import min_version
 

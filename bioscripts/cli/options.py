@@ -84,7 +84,10 @@ seed = click.option(
     help="For folds and sampling.",
 )
 threads = click.option("--threads", type=click.IntRange(1), metavar="N", help="[default: all cores]")
-resources = together(threads, positive("--memory-mb", help="Budget for the kernel. [default: 3/4 of what is free]"))
+resources = together(
+    threads,
+    positive("--memory-mb", envvar="CABINS_MEMORY_MB", help="Budget for the kernel. [default: 3/4 of what is free]"),
+)
 encoding = together(
     click.option("--classic", is_flag=True, help="Use the settings of the papers."),
     click.option(

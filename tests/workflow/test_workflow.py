@@ -80,7 +80,8 @@ def test_the_shipped_configs_plan_a_run(tmp_path, name, rule):
 def test_a_mistyped_key_gets_one_line(tmp_path):
     status, log = snakemake(tmp_path, {"asa": {"decodr": "pattern"}})
     assert status == 2
-    assert re.fullmatch(r"error: \S*mine\.yaml: unknown setting 'asa\.decodr'\. Did you mean 'decoder'\?\n", log)
+    (line,) = (line for line in log.splitlines() if not line.startswith("Config file"))  # Snakemake's own remark
+    assert re.fullmatch(r"error: \S*mine\.yaml: unknown setting 'asa\.decodr'\. Did you mean 'decoder'\?", line)
 
 
 def plan_of(tmp_path, text):

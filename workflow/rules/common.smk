@@ -1,4 +1,4 @@
-"""The checked settings, and the functions that the rules use."""
+# The checked settings, and the functions that the rules use.
 
 import os
 import re
@@ -24,17 +24,18 @@ settings = plan.config
 
 # Raise this when a change to bioscripts changes results: Snakemake cannot see such changes.
 ALGORITHM = 1
-RESULTS = settings["results"].rstrip("/")
-DATASET = RESULTS + "/{dataset}"
-METHOD = DATASET + "/{method}"
-TASK = METHOD + "/{task}"
+RESULTS = os.path.normpath(settings["results"])
+DATASET = f"{RESULTS}/{{dataset}}"
+METHOD = f"{DATASET}/{{method}}"
+TASK = f"{METHOD}/{{task}}"
 ENVIRONMENT = f"{workflow.basedir}/envs/cabins.yaml"
-# Not a parameter of the rules: another budget is no reason to train again.
-BUDGET = command_options(memory_mb=settings["memory_mb"])
 
 # Rules run the code beside the Snakefile, whether or not it is installed or on PATH.
 PYTHON = "python" if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method else sys.executable
-CABINS = shlex.join(["env", f"PYTHONPATH={workflow.basedir}", PYTHON, "-P", "-m", "bioscripts"])
+# The budget is no parameter of the rules, because another budget is no reason to train again.
+VARIABLES = [f"PYTHONPATH={workflow.basedir}", f"CABINS_MEMORY_MB={settings['memory_mb'] or ''}"]
+COMMAND = shlex.join(["env", *VARIABLES, PYTHON, "-P", "-m", "bioscripts"])
+shell.prefix("set -euo pipefail; cabins() {{ " + COMMAND.replace("{", "{{").replace("}", "}}") + ' "$@"; }}; ')
 
 
 wildcard_constraints:
@@ -49,15 +50,15 @@ def for_every_task(pattern):
 
 
 def targets():
-    trained = expand(METHOD + "/model.npz", dataset=plan.datasets, method=settings["methods"])
-    predicted = [RESULTS + "/predictions/residues.tsv"] if plan.inputs else []
-    tuned = for_every_task(TASK + "/tuned/metrics.json") if settings["tune"]["search"] else []
-    return [RESULTS + "/summary.md", *(trained if settings["train"] else []), *tuned, *predicted]
+    trained = expand(f"{METHOD}/model.npz", dataset=plan.datasets, method=settings["methods"])
+    predicted = [f"{RESULTS}/predictions/residues.tsv"] if plan.inputs else []
+    tuned = for_every_task(f"{TASK}/tuned/metrics.json") if settings["tune"]["search"] else []
+    return [f"{RESULTS}/summary.md", *(trained if settings["train"] else []), *tuned, *predicted]
 
 
 def dataset_files(wildcards):
     files = plan.dataset_files(wildcards.dataset)
-    return DATASET + "/fetched.txt" if files is None else files
+    return f"{DATASET}/fetched.txt" if files is None else files
 
 
 def encoding_options(wildcards):
@@ -66,7 +67,7 @@ def encoding_options(wildcards):
         classic=wildcards.method == "classic",
         features=settings["features"],
         window=task["window"],
-        rule=task.get("rule"),
+        **{"rule": task.get("rule")},  # a keyword of Snakemake
     )
 
 
@@ -107,5 +108,5 @@ def reading_mb(wildcards, input):
 
 
 def prediction_models():
-    trained = METHOD.format(dataset=next(iter(plan.datasets)), method=settings["methods"][0]) + "/model.npz"
+    trained = f"{RESULTS}/{next(iter(plan.datasets))}/{settings['methods'][0]}/model.npz"
     return [trained if name == TRAINED else name for name in plan.models]

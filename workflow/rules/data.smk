@@ -1,11 +1,11 @@
-"""From a dataset's files to the windows that the SVMs see."""
+# From a dataset's files to the windows that the SVMs see.
 
 
 rule fetch:
     output:
-        DATASET + "/fetched.txt",
+        f"{DATASET}/fetched.txt",
     log:
-        DATASET + "/logs/fetch.log",
+        f"{DATASET}/logs/fetch.log",
     conda:
         ENVIRONMENT
     threads: 1
@@ -13,16 +13,16 @@ rule fetch:
         mem_mb=1000,
         runtime=30,
     shell:
-        "{CABINS} dataset fetch {wildcards.dataset:q} 2>&1 >{output:q} | tee {log:q}"
+        "cabins dataset fetch {wildcards.dataset:q} 2>&1 >{output:q} | tee {log:q}"
 
 
 rule parse_profiles:
     input:
         dataset_files,
     output:
-        DATASET + "/dataset.npz",
+        f"{DATASET}/dataset.npz",
     log:
-        DATASET + "/logs/parse.log",
+        f"{DATASET}/logs/parse.log",
     conda:
         ENVIRONMENT
     threads: 1
@@ -33,16 +33,16 @@ rule parse_profiles:
         source=lambda wildcards: plan.datasets[wildcards.dataset],
         algorithm=ALGORITHM,
     shell:
-        "{CABINS} step parse --dataset {params.source:q} -o {output:q} 2>&1 | tee {log:q}"
+        "cabins step parse --dataset {params.source:q} -o {output:q} 2>&1 | tee {log:q}"
 
 
 rule encode:
     input:
-        DATASET + "/dataset.npz",
+        f"{DATASET}/dataset.npz",
     output:
-        TASK + "/steps/features.npz",
+        f"{TASK}/steps/features.npz",
     log:
-        TASK + "/logs/encode.log",
+        f"{TASK}/logs/encode.log",
     conda:
         ENVIRONMENT
     threads: 1
@@ -52,4 +52,4 @@ rule encode:
     params:
         options=encoding_options,
     shell:
-        "{CABINS} step encode {input:q} --task {wildcards.task} {params.options} -o {output:q} 2>&1 | tee {log:q}"
+        "cabins step encode {input:q} --task {wildcards.task} {params.options} -o {output:q} 2>&1 | tee {log:q}"

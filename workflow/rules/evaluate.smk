@@ -1,13 +1,13 @@
-"""From held-out scores to tables."""
+# From held-out scores to tables.
 
 
 rule decode:
     input:
-        TASK + "/steps/scores.npz",
+        f"{TASK}/steps/scores.npz",
     output:
-        TASK + "/steps/decoded.npz",
+        f"{TASK}/steps/decoded.npz",
     log:
-        TASK + "/logs/decode.log",
+        f"{TASK}/logs/decode.log",
     conda:
         ENVIRONMENT
     threads: 1
@@ -17,18 +17,18 @@ rule decode:
     params:
         decoder=decoder_option,
     shell:
-        "{CABINS} step decode {input:q} {params.decoder} -o {output:q} 2>&1 | tee {log:q}"
+        "cabins step decode {input:q} {params.decoder} -o {output:q} 2>&1 | tee {log:q}"
 
 
 rule evaluate:
     input:
-        TASK + "/steps/decoded.npz",
+        f"{TASK}/steps/decoded.npz",
     output:
-        metrics=TASK + "/metrics.json",
-        tables=TASK + "/tables.md",
-        residues=TASK + "/residues.tsv",
+        metrics=f"{TASK}/metrics.json",
+        tables=f"{TASK}/tables.md",
+        residues=f"{TASK}/residues.tsv",
     log:
-        TASK + "/logs/evaluate.log",
+        f"{TASK}/logs/evaluate.log",
     conda:
         ENVIRONMENT
     threads: 1
@@ -38,16 +38,16 @@ rule evaluate:
     params:
         folder=subpath(output.metrics, parent=True),
     shell:
-        "{CABINS} step evaluate {input:q} -o {params.folder:q} 2>&1 | tee {log:q}"
+        "cabins step evaluate {input:q} -o {params.folder:q} 2>&1 | tee {log:q}"
 
 
 rule summarise:
     input:
-        for_every_task(TASK + "/metrics.json"),
+        for_every_task(f"{TASK}/metrics.json"),
     output:
-        RESULTS + "/summary.md",
+        f"{RESULTS}/summary.md",
     log:
-        RESULTS + "/logs/summarise.log",
+        f"{RESULTS}/logs/summarise.log",
     conda:
         ENVIRONMENT
     threads: 1
@@ -55,4 +55,4 @@ rule summarise:
         mem_mb=500,
         runtime=10,
     shell:
-        "{CABINS} step summarise {input:q} -o {output:q} 2>&1 | tee {log:q}"
+        "cabins step summarise {input:q} -o {output:q} 2>&1 | tee {log:q}"

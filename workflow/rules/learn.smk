@@ -1,13 +1,13 @@
-"""The rules that fit SVMs. Each takes every core, because its fits share one kernel in memory."""
+# The rules that fit SVMs. Each takes every core, because its fits share one kernel in memory.
 
 
 rule train:
     input:
-        TASK + "/steps/features.npz",
+        f"{TASK}/steps/features.npz",
     output:
-        TASK + "/steps/trained.npz",
+        f"{TASK}/steps/trained.npz",
     log:
-        TASK + "/logs/train.log",
+        f"{TASK}/logs/train.log",
     conda:
         ENVIRONMENT
     threads: 32
@@ -17,16 +17,16 @@ rule train:
     params:
         options=solver_options,
     shell:
-        "{CABINS} step train {input:q} {params.options} --threads {threads} {BUDGET} -o {output:q} 2>&1 | tee {log:q}"
+        "cabins step train {input:q} {params.options} --threads {threads} -o {output:q} 2>&1 | tee {log:q}"
 
 
 rule cross_validate:
     input:
-        TASK + "/steps/features.npz",
+        f"{TASK}/steps/features.npz",
     output:
-        TASK + "/steps/scores.npz",
+        f"{TASK}/steps/scores.npz",
     log:
-        TASK + "/logs/cross_validate.log",
+        f"{TASK}/logs/cross_validate.log",
     conda:
         ENVIRONMENT
     threads: 32
@@ -37,19 +37,19 @@ rule cross_validate:
         options=solver_options,
         folds=command_options(folds=settings["folds"]),
     shell:
-        "{CABINS} step cv {input:q} {params.options} {params.folds} --threads {threads} {BUDGET} -o {output:q}"
+        "cabins step cv {input:q} {params.options} {params.folds} --threads {threads} -o {output:q}"
         " 2>&1 | tee {log:q}"
 
 
 rule tune:
     input:
-        TASK + "/steps/features.npz",
+        f"{TASK}/steps/features.npz",
     output:
-        metrics=TASK + "/tuned/metrics.json",
-        search=TASK + "/tuned/search.tsv",
-        picture=TASK + "/tuned/search.png",
+        metrics=f"{TASK}/tuned/metrics.json",
+        search=f"{TASK}/tuned/search.tsv",
+        picture=f"{TASK}/tuned/search.png",
     log:
-        TASK + "/logs/tune.log",
+        f"{TASK}/logs/tune.log",
     conda:
         ENVIRONMENT
     threads: 32
@@ -61,5 +61,5 @@ rule tune:
         decoder=decoder_option,
         folder=subpath(output.metrics, parent=True),
     shell:
-        "{CABINS} step tune {input:q} {params.options} {params.decoder} --threads {threads} {BUDGET}"
+        "cabins step tune {input:q} {params.options} {params.decoder} --threads {threads}"
         " -o {params.folder:q} 2>&1 | tee {log:q}"

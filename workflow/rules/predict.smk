@@ -1,13 +1,13 @@
-"""A model to keep, and predictions for the user's own files."""
+# A model to keep, and predictions for the user's own files.
 
 
 rule assemble_model:
     input:
-        expand(TASK + "/steps/trained.npz", task=settings["tasks"], allow_missing=True),
+        expand(f"{TASK}/steps/trained.npz", task=settings["tasks"], allow_missing=True),
     output:
-        METHOD + "/model.npz",
+        f"{METHOD}/model.npz",
     log:
-        METHOD + "/logs/assemble_model.log",
+        f"{METHOD}/logs/assemble_model.log",
     conda:
         ENVIRONMENT
     threads: 1
@@ -17,18 +17,19 @@ rule assemble_model:
     params:
         decoder=decoder_option,
     shell:
-        "{CABINS} step assemble {input:q} {params.decoder} -o {output:q} 2>&1 | tee {log:q}"
+        "cabins step assemble {input:q} {params.decoder} -o {output:q} 2>&1 | tee {log:q}"
 
 
+# Status 1 means that some records were named and skipped, and the rest written.
 rule predict:
     input:
         files=plan.input_files(),
         models=[model for model in prediction_models() if model not in SHIPPED],
     output:
-        residues=RESULTS + "/predictions/residues.tsv",
-        proteins=RESULTS + "/predictions/proteins.tsv",
+        residues=f"{RESULTS}/predictions/residues.tsv",
+        proteins=f"{RESULTS}/predictions/proteins.tsv",
     log:
-        RESULTS + "/logs/predict.log",
+        f"{RESULTS}/logs/predict.log",
     conda:
         ENVIRONMENT
     threads: 32
@@ -42,6 +43,5 @@ rule predict:
         folder=subpath(output.residues, parent=True),
         algorithm=ALGORITHM,
     shell:
-        # Status 1 means that some records were named and skipped, and the rest written.
-        "({CABINS} predict {params.inputs:q} {params.models:q} {params.options} --threads {threads}"
+        "(cabins predict {params.inputs:q} {params.models:q} {params.options} --threads {threads}"
         " -o {params.folder:q} || test $? = 1) 2>&1 | tee {log:q}"
