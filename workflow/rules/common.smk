@@ -34,8 +34,8 @@ ENVIRONMENT = f"{workflow.basedir}/envs/cabins.yaml"
 PYTHON = "python" if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method else sys.executable
 # The budget is no parameter of the rules, because another budget is no reason to train again.
 VARIABLES = [f"PYTHONPATH={workflow.basedir}", f"CABINS_MEMORY_MB={settings['memory_mb'] or ''}"]
-COMMAND = shlex.join(["env", *VARIABLES, PYTHON, "-P", "-m", "bioscripts"])
-shell.prefix("set -euo pipefail; cabins() {{ " + COMMAND.replace("{", "{{").replace("}", "}}") + ' "$@"; }}; ')
+COMMAND = re.sub("[{}]", r"\g<0>\g<0>", shlex.join(["env", *VARIABLES, PYTHON, "-P", "-m", "bioscripts"]))
+shell.prefix('set -euo pipefail; cabins() {{ %s "$@"; }}; ' % COMMAND)
 
 
 wildcard_constraints:
