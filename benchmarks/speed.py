@@ -35,7 +35,11 @@ from bioscripts.tasks.residues import Residues
 OURS, INTELEX, SKLEARN, LIBSVM = "cabins", "intelex", "scikit-learn", "svm-train"
 CORES = Resources().thread_count()
 CACHE_MB = 8000  # for each peer's kernel cache, whose default of 200 would handicap it
-PEERS = {INTELEX: partial(sklearnex.svm.SVC, cache_size=CACHE_MB), SKLEARN: partial(svm.SVC, cache_size=CACHE_MB)}
+MAKERS: dict[str, Any] = {
+    OURS: SVC,
+    INTELEX: partial(sklearnex.svm.SVC, cache_size=CACHE_MB),
+    SKLEARN: partial(svm.SVC, cache_size=CACHE_MB),
+}
 REPEAT_SECONDS, CHECKED_ROWS = 2, 500
 
 
@@ -66,7 +70,7 @@ def cabins(rows: int, peers: tuple[str, ...]) -> Case:
     def by_peer(name: str, count: int, threads: int) -> np.ndarray:
         def fit(job: tuple[np.ndarray, ...]) -> np.ndarray:
             train, test, inside = job
-            return PEERS[name](C=1, gamma=0.1).fit(X[train], inside[train]).decision_function(X[test])
+            return MAKERS[name](C=1, gamma=0.1).fit(X[train], inside[train]).decision_function(X[test])
 
         return np.transpose(run_parallel(fit, jobs[:count], threads)[:13])
 
@@ -79,8 +83,10 @@ def cabins(rows: int, peers: tuple[str, ...]) -> Case:
 
 
 def one_fit(X: Any, y: np.ndarray, peers: tuple[str, ...], **parameters: Any) -> Case:
-    makers = {OURS: SVC, **{name: PEERS[name] for name in peers if name in PEERS}}
-    runs = {name: partial(make(decision_function_shape="ovo", **parameters).fit, X, y) for name, make in makers.items()}
+    makers = {name: make for name, make in MAKERS.items() if name in (OURS, *peers)}
+    runs: dict[str, Any] = {
+        name: partial(make(decision_function_shape="ovo", **parameters).fit, X, y) for name, make in makers.items()
+    }
     if LIBSVM in peers and shutil.which(LIBSVM):
         scratch = tempfile.TemporaryDirectory()
         dump_svmlight_file(X, y, f"{scratch.name}/data", zero_based=False)
@@ -99,7 +105,8 @@ def helix(rows: int, peers: tuple[str, ...], C: float = 1, gamma: float = 0.1) -
 
 def synthetic(rows: int, features: int, classes: int, peers: tuple[str, ...], C: float = 1) -> Case:
     shape = {"n_informative": features // 2, "n_classes": classes, "flip_y": 0.02}
-    return one_fit(*make_classification(rows, features, **shape, random_state=0), peers, C=C, gamma=0.3 / features)
+    X, y = make_classification(rows, features, **shape, random_state=0)
+    return one_fit(X, y, peers, C=C, gamma=0.3 / features)
 
 
 def documents(**parameters: Any) -> Case:
@@ -114,7 +121,7 @@ def documents(**parameters: Any) -> Case:
 def grid(rows: int) -> Case:
     X, y, _ = windows("ss")
     values = {"C": [0.1, 0.3, 1, 3, 10], "gamma": [0.003, 0.01, 0.03, 0.1, 0.3]}
-    searches = {OURS: GridSearchCV(SVC(), values), INTELEX: model_selection.GridSearchCV(PEERS[INTELEX](), values)}
+    searches = {OURS: GridSearchCV(SVC(), values), INTELEX: model_selection.GridSearchCV(MAKERS[INTELEX](), values)}
     runs = {name: partial(search.fit, X[:rows], y[:rows] == "H") for name, search in searches.items()}
     return Case(dict(runs), lambda search: search.decision_function(X[:CHECKED_ROWS]))
 
@@ -126,9 +133,7 @@ def prediction(cabin_numbers: range, test_rows: int) -> Case:
     def apply(models: list[Any], threads: int) -> np.ndarray:
         return np.transpose(run_parallel(lambda model: model.decision_function(test), models, threads))
 
-    fits = {
-        name: [make(C=1, gamma=0.1).fit(train, each) for each in inside] for name, make in {OURS: SVC, **PEERS}.items()
-    }
+    fits = {name: [make(C=1, gamma=0.1).fit(train, each) for each in inside] for name, make in MAKERS.items()}
     runs: dict[str, Any] = {
         name: partial(apply, models, CORES if name == SKLEARN else 1) for name, models in fits.items()
     }
@@ -184,7 +189,7 @@ def measure(name: str, case: Case) -> Iterator[str]:
 def main(words: list[str]) -> None:
     logging.disable()
     X, y = make_classification(4000, random_state=0)
-    for make in (SVC, partial(SVC, C=1000, gamma=1), PEERS[INTELEX]):  # load or compile code before the clock runs
+    for make in (SVC, partial(SVC, C=1000, gamma=1), MAKERS[INTELEX]):  # load or compile code before the clock runs
         make().fit(X, y).predict(X)
     print("work\tpeer\tour_seconds\tpeer_seconds\tratio\tlargest_difference\tshare_of_work_timed")
     for name, build in CASES.items():

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..svm.plan import Search
 from ..svm.resources import Resources
 from ..tasks.settings import preset
-from ..tasks.tuning import Search
 from . import options
 
 if TYPE_CHECKING:
@@ -59,9 +59,7 @@ def _load(dataset_name: str, output: Path) -> "Dataset":
 @click.option("--task", "tasks", required=True, callback=options.task_list, metavar="ss,asa", help="One task or both.")
 @options.together(options.encoding, options.solver, options.decoder, options.resources)
 @options.output_file("Model file to write.")
-def train(
-    dataset_name: str, tasks: list[str], output: Path, threads: int | None, memory_mb: float | None, **method: Any
-) -> None:
+def train(dataset_name: str, tasks: list[str], output: Path, resources: Resources, **method: Any) -> None:
     """Train a model for 'cabins predict --model FILE'."""
     from ..models.model import Model, save_model
 
@@ -69,18 +67,15 @@ def train(
         raise click.BadParameter("name ss, asa or both.", param_hint="--task")
     dataset = _load(dataset_name, output)
     experiments = {task: prepare(dataset, task, **method) for task in tasks}
-    resources = Resources(threads, memory_mb)
     save_model(Model(output.name, {task: each.train(resources) for task, each in experiments.items()}), output)
 
 
 @click.command()
 @options.together(options.dataset, options.task, options.encoding, options.solver, options.decoder, options.folds)
 @options.together(options.resources, options.output_folder)
-def cv(
-    dataset_name: str, folds: int | None, output: Path, threads: int | None, memory_mb: float | None, **method: Any
-) -> None:
+def cv(dataset_name: str, folds: int | None, output: Path, resources: Resources, **method: Any) -> None:
     """Cross-validate a task, with folds of whole chains."""
-    held_out = prepare(_load(dataset_name, output), **method).cross_validate(folds, Resources(threads, memory_mb))
+    held_out = prepare(_load(dataset_name, output), **method).cross_validate(folds, resources)
     report(held_out, held_out.decode(), output)
 
 
@@ -110,17 +105,8 @@ def evaluate(
 @options.together(options.dataset, options.task, options.encoding, options.centres, options.seed, options.decoder)
 @options.together(options.search, options.folds, options.resources, options.output_folder)
 def tune(
-    dataset_name: str,
-    search: str,
-    costs: list[float],
-    gammas: list[float],
-    generations: int,
-    folds: int | None,
-    output: Path,
-    threads: int | None,
-    memory_mb: float | None,
-    **method: Any,
+    dataset_name: str, search: Search, folds: int | None, output: Path, resources: Resources, **method: Any
 ) -> None:
     """Choose C and gamma. The figures come from outer folds that chose nothing."""
     experiment = prepare(_load(dataset_name, output), **method)
-    run_tuning(experiment, Search(search, costs, gammas, generations), folds, Resources(threads, memory_mb), output)
+    run_tuning(experiment, search, folds, resources, output)

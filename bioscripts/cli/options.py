@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,8 @@ import click
 from ..cabins.coding import DECODERS
 from ..features.sources import SOURCES
 from ..protein import SS_RULES
-from ..svm.genetic import GENERATIONS
+from ..svm.plan import GENERATIONS, Search
+from ..svm.resources import Resources
 from ..tasks.settings import TASK_NAMES
 
 Decorator = Callable[[Callable], Callable]
@@ -30,6 +33,20 @@ def together(*decorators: Decorator) -> Decorator:
     return apply
 
 
+def bundled(name: str, kind: type, *decorators: Decorator) -> Decorator:
+    """Options that reach the command as one dataclass, whose fields they are named after."""
+
+    def apply(function: Callable) -> Callable:
+        @wraps(function)
+        def command(**given: Any) -> Any:
+            bundle = kind(**{field.name: given.pop(field.name) for field in fields(kind)})
+            return function(**given, **{name: bundle})
+
+        return together(*decorators)(command)
+
+    return apply
+
+
 def one_of(*names: str) -> click.Choice:
     return click.Choice(names, case_sensitive=False)
 
@@ -45,19 +62,19 @@ def _odd(context: click.Context, parameter: click.Parameter, width: int | None) 
     return width
 
 
-def _not_nan(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
-    if value is not None and math.isnan(value):
-        raise click.BadParameter("nan is not a number.")
+def finite(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise click.BadParameter(f"{value} is not a number.")
     return value
 
 
 def positive(*names: str, **details: Any) -> Decorator:
-    return click.option(*names, type=POSITIVE, callback=_not_nan, metavar="NUMBER", **details)
+    return click.option(*names, type=POSITIVE, callback=finite, metavar="NUMBER", **details)
 
 
 def _positive_list(context: click.Context, parameter: click.Parameter, text: str | None) -> list[float]:
     values = (POSITIVE(word, parameter, context) for word in (text or "").replace(",", " ").split())
-    return sorted({_not_nan(context, parameter, value) or 0 for value in values})
+    return sorted({finite(context, parameter, value) or 0 for value in values})
 
 
 def output_file(help: str = "File to write.") -> Decorator:
@@ -84,7 +101,9 @@ seed = click.option(
     help="For folds and sampling.",
 )
 threads = click.option("--threads", type=click.IntRange(1), metavar="N", help="[default: all cores]")
-resources = together(
+resources = bundled(
+    "resources",
+    Resources,
     threads,
     positive("--memory-mb", envvar="CABINS_MEMORY_MB", help="Budget for the kernel. [default: 3/4 of what is free]"),
 )
@@ -108,8 +127,10 @@ folds = together(
         "--split", type=one_of("random"), default="random", expose_value=False, help="How chains go to folds."
     ),
 )
-search = together(
-    click.option("--search", type=one_of("grid", "genetic"), default="grid", show_default=True),
+search = bundled(
+    "search",
+    Search,
+    click.option("--search", "kind", type=one_of("grid", "genetic"), default="grid", show_default=True),
     click.option("--costs", callback=_positive_list, metavar="C,C,...", help="The grid's values of C."),
     click.option("--gammas", callback=_positive_list, metavar="G,G,...", help="The grid's values of gamma."),
     click.option(

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..svm.plan import Search
 from ..svm.resources import Resources
-from ..tasks.tuning import Search
 from . import options
 from .learn import prepare, report, run_tuning
 
@@ -54,12 +54,12 @@ def _experiment(source: Path, changes: dict[str, Any]) -> "Experiment":
 
 @step.command()
 @options.together(source, options.solver, options.resources, options.output_file())
-def train(source: Path, output: Path, threads: int | None, memory_mb: float | None, **changes: Any) -> None:
+def train(source: Path, output: Path, resources: Resources, **changes: Any) -> None:
     """Train one task."""
     from ..models.model import Model, save_model
 
     experiment = _experiment(source, changes)
-    save_model(Model(output.name, {experiment.settings.task: experiment.train(Resources(threads, memory_mb))}), output)
+    save_model(Model(output.name, {experiment.settings.task: experiment.train(resources)}), output)
 
 
 @step.command()
@@ -74,33 +74,19 @@ def assemble(sources: tuple[Path, ...], decoder: str | None, output: Path) -> No
 
 @step.command()
 @options.together(source, options.solver, options.folds, options.resources, options.output_file())
-def cv(
-    source: Path, folds: int | None, output: Path, threads: int | None, memory_mb: float | None, **changes: Any
-) -> None:
+def cv(source: Path, folds: int | None, output: Path, resources: Resources, **changes: Any) -> None:
     """Cross-validate, up to the held-out scores."""
     from ..evaluate.handover import save_held_out
 
-    save_held_out(output, _experiment(source, changes).cross_validate(folds, Resources(threads, memory_mb)), {})
+    save_held_out(output, _experiment(source, changes).cross_validate(folds, resources), {})
 
 
 @step.command()
 @options.together(source, options.centres, options.seed, options.decoder, options.search, options.folds)
 @options.together(options.resources, options.output_folder)
-def tune(
-    source: Path,
-    search: str,
-    costs: list[float],
-    gammas: list[float],
-    generations: int,
-    folds: int | None,
-    output: Path,
-    threads: int | None,
-    memory_mb: float | None,
-    **changes: Any,
-) -> None:
+def tune(source: Path, search: Search, folds: int | None, output: Path, resources: Resources, **changes: Any) -> None:
     """Search for C and gamma, with nested folds."""
-    wanted = Search(search, costs, gammas, generations)
-    run_tuning(_experiment(source, changes), wanted, folds, Resources(threads, memory_mb), output)
+    run_tuning(_experiment(source, changes), search, folds, resources, output)
 
 
 @step.command()

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import CabinsError, InputError
+from ..svm.plan import Search
+from ..svm.resources import Resources
 from . import options
 
 if TYPE_CHECKING:
@@ -33,13 +35,24 @@ data = options.together(
     click.option("--ignore", multiple=True, metavar="COLUMN", help="A column that is no feature. May be repeated."),
     click.option("--header/--no-header", default=None, help="Whether a CSV or TSV file has one. [default: guess]"),
     click.option("--regression/--classification", default=None, help="[default: regression if a label has decimals]"),
+    click.option(
+        "--match-case/--ignore-case", default=None, help="Whether Aa and aa are two categories. [default: ask]"
+    ),
     click.option("--scale/--no-scale", default=True, help="Map each feature to -1 to 1. [default: scale]"),
 )
 machine = options.together(
     click.option("--kernel", type=options.one_of("rbf", "linear", "poly", "sigmoid"), help="[default: rbf]"),
     click.option("--degree", type=click.IntRange(1, 20), metavar="N", help="Of the polynomial kernel. [default: 3]"),
-    click.option("--coef0", type=float, help="Of the polynomial and sigmoid kernels. [default: 0]"),
-    click.option("--epsilon", type=click.FloatRange(0), metavar="NUMBER", help="Regression's tube. [default: 0.1]"),
+    click.option(
+        "--coef0", type=float, callback=options.finite, help="Of the polynomial and sigmoid kernels. [default: 0]"
+    ),
+    click.option(
+        "--epsilon",
+        type=click.FloatRange(0),
+        callback=options.finite,
+        metavar="NUMBER",
+        help="Regression's tube. [default: 0.1]",
+    ),
     click.option(
         "--multi-class", type=options.one_of("ovo", "ovr"), help="One against one, or the rest. [default: ovo]"
     ),
@@ -75,11 +88,11 @@ def _protect(source: Path, *outputs: Path | None) -> None:
 
 
 @contextmanager
-def _job(file: Path, outputs: list[Path | None], threads: int | None, **chosen: Any) -> Iterator["Job"]:
+def _job(file: Path, outputs: list[Path | None], resources: Resources, **chosen: Any) -> Iterator["Job"]:
     from ..toolkit.job import prepare_job
 
     _protect(file, *outputs)
-    job = prepare_job(file, n_jobs=threads, **chosen)
+    job = prepare_job(file, n_jobs=resources.threads, memory_mb=resources.memory_mb, **chosen)
     try:
         yield job
     except ValueError as error:  # how scikit-learn says that the data do not suit the request
@@ -136,7 +149,7 @@ def predict(file: Path, threads: int | None, model_path: Path, output: Path | No
     _protect(file, output)
     _protect(model_path, output)
     model = load_table_model(model_path)
-    schema, samples = model.schema, read_samples(file, model.schema.has_header)
+    schema, samples = model.schema, read_samples(file, model.schema.has_header, model.schema.width)
     predicted, probabilities = answers(model.pipeline.set_params(svm__n_jobs=threads), schema.matrix(samples))
     columns = {"line": samples.lines, "id": schema.ids(samples), "predicted": predicted}
     table = prediction_table(columns, getattr(model.pipeline, "classes_", []), probabilities)
@@ -167,16 +180,7 @@ def cv(file: Path, folds: int, output: Path, **chosen: Any) -> None:
 
 @svm.command()
 @options.together(data, machine, options.search, folds, options.output_folder)
-def tune(
-    file: Path,
-    search: str,
-    costs: list[float],
-    gammas: list[float],
-    generations: int,
-    folds: int,
-    output: Path,
-    **chosen: Any,
-) -> None:
+def tune(file: Path, search: Search, folds: int, output: Path, **chosen: Any) -> None:
     """Choose C and gamma, and write the model. The figures come from outer folds that chose nothing."""
     from ..report.search import named_pair
     from ..report.toolkit import write_fitted_search, write_outcome
@@ -185,7 +189,7 @@ def tune(
     from ..toolkit.validation import cross_validate
 
     with _job(file, _results(output), **chosen) as job:
-        searcher = job.search(search, costs, gammas, generations, folds)
+        searcher = job.search(search, folds)
         # Leaving one out of a leave-one-out would square the work.
         outcome = cross_validate(searcher, job.X, job.y, folds or 5, job.seed)
         searcher.fit(job.X, job.y)

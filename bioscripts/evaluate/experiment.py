@@ -7,13 +7,12 @@ import numpy as np
 
 from ..datasets.dataset import Dataset
 from ..errors import CabinsError
-from ..svm.genetic import Pair, best_pair
+from ..svm.plan import Pair, Search, best_pair
 from ..svm.resources import Resources
 from ..tasks.folds import assign_folds
 from ..tasks.predictor import Predictor
 from ..tasks.residues import Residues
 from ..tasks.settings import Settings
-from ..tasks.tuning import Search
 from .held_out import HeldOut
 
 if TYPE_CHECKING:
@@ -47,8 +46,10 @@ class Experiment:
 
     def tune(self, search: Search, fold_count: int | None, resources: Resources) -> "Tuning":
         """Each fold is tested with the C and gamma that its training chains chose."""
+        from ..tasks.tuning import run_search
+
         folds = self._folds(fold_count)
-        *inside_folds, overall = search.run(self._trainer(resources), folds)
+        *inside_folds, overall = run_search(search, self._trainer(resources), folds)
         chosen = [best_pair(merits) for merits in inside_folds]
         scores: dict[int, np.ndarray] = {}
         for C, gamma in dict.fromkeys(chosen):

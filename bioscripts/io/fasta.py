@@ -48,6 +48,10 @@ def parse_fasta(path: Path, lines: Iterable[Line], on_skip: OnSkip, allow_nucleo
             if not header.split():
                 raise InputError(path, "the header has no id. Put a name after '>'.", start)
             name = header.split()[0]
+            if re.match("(P1|F1|DL|DC|RL|RC);", name):
+                raise InputError(
+                    path, f"{name} is a PIR record, whose second line is no sequence. Save it as FASTA.", start
+                )
             sequence, remarks = _clean(path, name, start, body, allow_nucleotides)
         except InputError as error:
             on_skip(error)

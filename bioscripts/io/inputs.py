@@ -37,16 +37,25 @@ def read_inputs(
     profiles: dict[str, tuple[Path, Protein]] = {}
     unusable: set[str] = set()
     for path in {file.resolve(): file for file in _files(paths)}.values():
+        ending, lines = plain_name(path).suffix.lower(), numbered_lines(path)
+        is_profile = ending in (".pssm", *ALIGNMENT_ENDINGS)
         try:
-            found = _read(path, on_skip, allow_nucleotides)
+            if ending in ALIGNMENT_ENDINGS:
+                raise InputError(path, "alignments are not read. Make a PSSM of it with 'psiblast -in_msa'.")
+            head = list(islice(lines, HEADER_LINES))
+            is_profile = not any(line.lstrip().startswith(">") for _, line in head) and (is_profile or is_pssm(head))
+            if not is_profile:
+                records += list(parse_fasta(path, chain(head, lines), on_skip, allow_nucleotides))
+                continue
+            found = parse_pssm(path, chain(head, lines))
         except InputError as error:
             on_skip(error)
-            # The sequence alone must not stand in for a profile that was meant to be used.
-            unusable.add(file_id(path))
+            if is_profile:  # the sequence alone must not stand in for a profile that was meant to be used
+                unusable.add(file_id(path))
             continue
-        if isinstance(found, list):
-            records += found
-        elif (other := profiles.setdefault(found.id, (path, found))[0]) != path:
+        if found.profile and found.profile.kind == "pssm" and not found.profile.entropy.any():
+            log.warning("%s: its percentages show no relatives of the sequence. Expect less accuracy.", path)
+        if (other := profiles.setdefault(found.id, (path, found))[0]) != path:
             raise CabinsError(f"{other} and {path} both give the id {found.id}. Rename one.")
     proteins = []
     for record in unique_records(records):
@@ -60,17 +69,3 @@ def read_inputs(
         elif record.id not in unusable:
             proteins.append(Protein(record.id, record.sequence))
     return proteins + [protein for _, protein in profiles.values()]
-
-
-def _read(path: Path, on_skip: OnSkip, allow_nucleotides: bool) -> Protein | list[Record]:
-    ending = plain_name(path).suffix.lower()
-    if ending in ALIGNMENT_ENDINGS:
-        raise InputError(path, "alignments are not read. Make a PSSM of it with 'psiblast -in_msa'.")
-    lines = numbered_lines(path)
-    head = list(islice(lines, HEADER_LINES))
-    if is_pssm(head) or (ending == ".pssm" and not any(line.startswith(">") for _, line in head)):
-        protein = parse_pssm(path, chain(head, lines))
-        if protein.profile and protein.profile.kind == "pssm" and not protein.profile.entropy.any():
-            log.warning("%s: its percentages show no relatives of the sequence. Expect less accuracy.", path)
-        return protein
-    return list(parse_fasta(path, chain(head, lines), on_skip, allow_nucleotides))

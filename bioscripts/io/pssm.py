@@ -26,8 +26,6 @@ def _column_letters(line: str) -> list[str] | None:
 
 
 def is_pssm(head: list[Line]) -> bool:
-    if any(line.lstrip().startswith(">") for _, line in head):
-        return False
     return any(_TITLE in line.lower() or _column_letters(line) for _, line in head)
 
 

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from sklearn.metrics import auc, roc_curve
 
 from ..io.files import atomic_path
-from ..svm.genetic import Pair
+from ..svm.plan import Pair
 
 __all__ = ["plot_boundary", "plot_roc", "plot_search"]
 

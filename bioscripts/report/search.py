@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..io.files import write_text
-from ..svm.genetic import Pair, best_pair
+from ..svm.plan import Pair, best_pair
 
 __all__ = ["named_pair", "write_search"]
 

@@ -45,7 +45,8 @@ def _plot_outcome(outcome: Outcome, path: Path) -> None:
 
 def write_outcome(outcome: Outcome, rows: Mapping[str, Any], folder: Path, seed: int, **more: Any) -> dict[str, Any]:
     """Held-out predictions, the confusion matrix, ROC curves and, last, ``metrics.json``, which it returns."""
-    (folder / "metrics.json").unlink(missing_ok=True)
+    for earlier in ("metrics.json", "confusion.tsv", "roc.png"):
+        (folder / earlier).unlink(missing_ok=True)
     classes = [] if outcome.classes is None else outcome.classes.tolist()
     columns = {**rows, "fold": outcome.folds + 1, "observed": outcome.observed, "predicted": outcome.predicted}
     probabilities = outcome.scores if outcome.are_probabilities else None

@@ -9,6 +9,8 @@ All of them work on one form of the dual, which covers classification and regres
 loss from lowering it. The solution is optimal when no rise exceeds any fall.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -98,7 +100,8 @@ def fall_offset(beta: float, lower: float, epsilon: float) -> float:
 
 
 @compiled
-def is_free(beta: float, lower: float, upper: float) -> bool:
+def is_free(beta: Any, lower: Any, upper: Any) -> Any:
+    """Of one row, or of arrays of them."""
     return (beta != 0) & (beta > lower) & (beta < upper)
 
 
@@ -214,7 +217,7 @@ def minimise_rows(
         row_i, rise = fetch(stored, rows, i, block, is_fetched), residual[i] + to_rise[i]
         violators = 0
         for k in range(size):
-            gain = max(rise - residual[k] - to_fall[k], 0.0)
+            gain = max(rise - (residual[k] + to_fall[k]), 0.0)  # in this order, exactly 0 for row i itself
             violators += gain >= tol
             curvature = max(diagonal[i] + diagonal[k] - 2 * scale * row_i[k], SMALLEST_CURVATURE)
             merit[k] = gain * gain / curvature

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone, is_classifier
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
@@ -24,6 +24,7 @@ __all__ = ["KERNEL_NAMES", "POSITIVE", "Fold", "KernelEstimator", "Sample", "res
 
 POSITIVE = Interval(Real, 0, None, closed="neither")
 KERNEL_NAMES = ("linear", "poly", "rbf", "sigmoid", "precomputed")
+HARD_MARGIN = 1e15  # stands for an infinite C
 ROWS_AT_ONCE = 4_000_000  # summed over the fits whose training rows are held together
 FEWEST_LEAVE_ONE_OUT_SPLITS = 10
 
@@ -35,13 +36,14 @@ class Sample:
     rows: np.ndarray
     y: np.ndarray
     weights: np.ndarray
+    repeats: np.ndarray | int = 1
 
     @classmethod
     def of(cls, rows: np.ndarray, y: np.ndarray, weights: np.ndarray) -> "Sample":
         # A row that is listed twice counts twice, which is what doubling its weight does.
         repeats = np.bincount(rows, minlength=len(y))
         rows = np.flatnonzero(repeats)
-        return cls(rows, y[rows], weights[rows] * repeats[rows])
+        return cls(rows, y[rows], weights[rows] * repeats[rows], repeats[rows])
 
 
 class Fold(NamedTuple):
@@ -81,7 +83,7 @@ class KernelEstimator(BaseEstimator):
 
     _test_outputs: np.ndarray | None = None  # set on the estimator of a `Fold`
     _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "C": [POSITIVE],
+        "C": [Interval(Real, 0, np.inf, closed="right")],
         "kernel": [StrOptions(set(KERNEL_NAMES)), callable],
         "degree": [Interval(Integral, 0, None, closed="left")],
         "gamma": [StrOptions({"scale", "auto"}), Interval(Real, 0, None, closed="left")],
@@ -94,7 +96,7 @@ class KernelEstimator(BaseEstimator):
 
     def _costs(self, sample: Sample) -> np.ndarray:
         """Learn what the labels alone decide, and return each row's C."""
-        return self.C * sample.weights
+        return min(self.C, HARD_MARGIN) * sample.weights
 
     def _problems(self, sample: Sample, costs: np.ndarray) -> Iterator[Problem]:
         raise NotImplementedError
@@ -117,7 +119,7 @@ class KernelEstimator(BaseEstimator):
         self.machine_: KernelMachine = shared.machine(solutions)
         self.n_iter_: Any = np.array([solution.iterations for solution in solutions])
         self.fit_status_ = int(not all(solution.converged for solution in solutions))
-        self.shape_fit_ = X.shape
+        self.shape_fit_ = getattr(X, "shape", y.shape)
         self._describe(X, sample, solutions)
         return self
 
@@ -136,7 +138,6 @@ class KernelEstimator(BaseEstimator):
         """
         checked = clone(self)
         X, y, weights = checked._checked(X, y, sample_weight)
-        splits = [(np.arange(len(y))[train], np.arange(len(y))[test]) for train, test in splits]
         groups = defaultdict(list)
         for candidate, parameters in enumerate(candidates):
             template = copy(checked).set_params(**parameters)
@@ -149,9 +150,11 @@ class KernelEstimator(BaseEstimator):
 
     def _checked(self, X: Matrix, y: Any, sample_weight: Any) -> tuple[Matrix, np.ndarray, np.ndarray]:
         self._validate_params()
-        X, y = validate_data(
-            self, X, y, accept_sparse="csr", dtype=[np.float64, np.float32], y_numeric=not is_classifier(self)
-        )
+        is_numeric = not is_classifier(self)
+        if callable(self.kernel):  # it alone knows what a row is: a string, for example
+            check_consistent_length(X, y := validate_data(self, y=y, y_numeric=is_numeric))
+        else:
+            X, y = validate_data(self, X, y, accept_sparse="csr", dtype=[np.float64, np.float32], y_numeric=is_numeric)
         if self.kernel == "precomputed" and X.shape[0] != X.shape[1]:
             raise ValueError(f"Precomputed matrix must be a square matrix. Input is a {X.shape} matrix.")
         if sample_weight is None:
@@ -177,9 +180,10 @@ class KernelEstimator(BaseEstimator):
         if self._test_outputs is not None:
             return self._test_outputs
         check_is_fitted(self, "machine_")
-        X = validate_data(self, X, accept_sparse="csr", dtype=[np.float64, np.float32], reset=False)
         if callable(self.kernel):
-            X = self.kernel(X, self._training_rows)
+            X = dense(self.kernel(X, self._training_rows))
+        else:
+            X = validate_data(self, X, accept_sparse="csr", dtype=[np.float64, np.float32], reset=False)
         return self.machine_.outputs(X, Resources(self.n_jobs).thread_count())
 
     def _set_support(self, X: Matrix, support: np.ndarray) -> None:

@@ -114,8 +114,9 @@ class SVC(ClassifierMixin, KernelEstimator):
             raise ValueError("All samples with positive weights belong to the same class.")
         self.class_weight_ = np.ones(len(self.classes_))
         if self.class_weight is not None:
-            self.class_weight_ = compute_class_weight(self.class_weight, classes=self.classes_, y=sample.y)
-        return self.C * sample.weights * self.class_weight_[labels] * self._repeats(labels)
+            drawn = sample.y.repeat(sample.repeats)
+            self.class_weight_ = compute_class_weight(self.class_weight, classes=self.classes_, y=drawn)
+        return super()._costs(sample) * self.class_weight_[labels] * self._repeats(labels)
 
     def _repeats(self, labels: np.ndarray) -> np.ndarray:
         """How often each row is drawn. An SVM treats a repeated row as one with a multiple of C."""

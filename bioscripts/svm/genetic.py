@@ -5,18 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-__all__ = ["GENERATIONS", "Pair", "best_pair", "evolve"]
+from .plan import Pair
 
-Pair = tuple[float, float]  # C, gamma
+__all__ = ["evolve"]
 
 BITS = 10  # for each of the two
 POPULATION, CROSSOVER, MUTATION = 20, 0.8, 0.05
-GENERATIONS = 10
 LOG2_GAMMA = (-15, 3)  # the paper gives no range; this is the one that LIBSVM's guide searches
-
-
-def best_pair(scores: dict[Pair, float]) -> Pair:
-    return max(scores, key=lambda pair: np.nan_to_num(scores[pair], nan=-np.inf))
 
 
 def _pair(bits: Sequence[int]) -> Pair:

@@ -16,6 +16,7 @@ __all__ = ["TILE", "Basis", "Kernel", "KernelMachine", "Matrix", "dense", "spans
 Matrix = Any  # a NumPy array or a SciPy sparse matrix
 
 TILE = 512  # a tile of this side stays in a core's own cache
+FAR = 1e6  # gamma times a squared distance
 FLOAT32_ROUNDING = 2.0**-24
 # Single precision serves a large model while rounding moves it by less than this.
 PREDICTION_NOISE = 2e-4
@@ -26,7 +27,7 @@ def spans(count: int, size: int = TILE, start: int = 0) -> list[slice]:
 
 
 def dense(matrix: Matrix) -> np.ndarray:
-    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+    return matrix.toarray() if hasattr(matrix, "toarray") else np.asarray(matrix)
 
 
 def squared_norms(rows: Matrix) -> np.ndarray:
@@ -54,7 +55,7 @@ class Kernel:
 def origin_and_squared_radius(rows: Matrix) -> tuple[np.ndarray | None, float]:
     """The mean row, and the largest squared distance from it. Sparse rows keep zero as their origin."""
     if not isinstance(rows, np.ndarray):
-        return None, float(squared_norms(rows).max(initial=0))
+        return None, float(squared_norms(rows.astype(np.float64)).max(initial=0))
     origin = rows.mean(axis=0, dtype=np.float64) if len(rows) else np.zeros(rows.shape[1])
     return origin, max((squared_norms(rows[span] - origin).max() for span in spans(len(rows))), default=0.0)
 
@@ -69,10 +70,17 @@ class Basis:
         self.kernel, self.dtype, self.origin = kernel, dtype, origin
         self.spans = spans(centres.shape[0])
         self._is_dense = isinstance(centres, np.ndarray)
+        # Expanding |x - c|^2 loses all precision where rows lie very many kernel widths from their mean.
+        self._is_direct = (
+            self._is_dense
+            and kernel.name == "rbf"
+            and dtype is np.float64
+            and any(kernel.gamma * squared_norms(centres[span] - origin).max() > FAR for span in self.spans)
+        )
         self._columns = [self._as_columns(centres[span]) for span in self.spans]
 
     def _as_columns(self, centres: Matrix) -> Any:
-        if self.kernel.name == "precomputed":
+        if self.kernel.name == "precomputed" or self._is_direct:
             return centres
         if not self._is_dense:
             return centres.astype(self.dtype).T.tocsr(), self._log_weights(centres)
@@ -82,7 +90,7 @@ class Basis:
         return columns.T
 
     def _log_weights(self, rows: Matrix) -> np.ndarray:
-        return (-self.kernel.gamma * squared_norms(rows)).astype(self.dtype)
+        return (-self.kernel.gamma * squared_norms(rows.astype(np.float64))).astype(self.dtype)
 
     def prepare(self, rows: Matrix) -> Any:
         """Lay out a block of rows for `tile`."""
@@ -90,13 +98,15 @@ class Basis:
             return dense(rows)
         if not self._is_dense:
             return rows.astype(self.dtype), self._log_weights(rows)
-        if self.kernel.name != "rbf":
+        if self.kernel.name != "rbf" or self._is_direct:
             return np.ascontiguousarray(dense(rows), self.dtype)
         # Two more columns make the product itself -gamma |x - c|^2. Centring keeps its terms small.
         prepared = np.ones((rows.shape[0], rows.shape[1] + 2), self.dtype)
-        scaled = prepared[:, :-2]
-        np.multiply(dense(rows) - self.origin, np.sqrt(2 * self.kernel.gamma), out=scaled, casting="unsafe")
-        prepared[:, -2] = -0.5 * np.einsum("ij,ij->i", scaled, scaled, dtype=np.float64)
+        scaled = dense(rows) - self.origin
+        scaled *= np.sqrt(2 * self.kernel.gamma)
+        norms = squared_norms(scaled)
+        scaled[norms > FAR**3] = 0  # its kernel values are 0 anyway, and it would overflow
+        prepared[:, :-2], prepared[:, -2] = scaled, -0.5 * np.minimum(norms, FAR**3)
         return prepared
 
     def tile(self, prepared: Any, index: int) -> np.ndarray:
@@ -104,7 +114,11 @@ class Basis:
         kernel, columns = self.kernel, self._columns[index]
         if kernel.name == "precomputed":
             return np.ascontiguousarray(prepared[:, columns], self.dtype)
-        if self._is_dense:
+        if self._is_direct:
+            from scipy.spatial.distance import cdist
+
+            values = -kernel.gamma * cdist(prepared, columns, "sqeuclidean")
+        elif self._is_dense:
             values = prepared @ columns
         else:
             values = np.ascontiguousarray(dense(prepared[0] @ columns[0]))
@@ -112,6 +126,7 @@ class Basis:
                 values *= 2 * kernel.gamma
                 values += prepared[1][:, None]
                 values += columns[1]
+                np.minimum(values, 0, out=values)
         if kernel.name == "rbf":
             return np.exp(values, out=values)
         if kernel.name == "linear":

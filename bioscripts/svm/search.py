@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -14,8 +14,9 @@ from sklearn.model_selection._search import BaseSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, check_random_state, indexable
 
-from .genetic import GENERATIONS, Pair, evolve
+from .genetic import evolve
 from .kernels import Matrix
+from .plan import GENERATIONS, Pair
 from .problems import Split
 from .validation import Candidates, can_share_kernels, fit_folds, splits_of
 
@@ -54,6 +55,8 @@ class _SharedKernelSearch(BaseSearchCV):
         is_plain = not (self.return_train_score or params or isinstance(self.scoring, list | tuple | set | dict))
         # A scoring function of the user's may use the estimator in any way, so it needs a whole one.
         is_scorer = not callable(self.scoring) or hasattr(self.scoring, "_score_func")
+        if isinstance(self.cv, Iterator):
+            self.cv: Any = list(self.cv)  # a second attempt needs the splits again
         if y is not None and is_plain and is_scorer and can_share_kernels(self.estimator, self._candidate_shapes()):
             try:
                 return self._fit_shared(X, y, groups)

@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn import model_selection
 from sklearn.base import clone, is_classifier
 from sklearn.pipeline import Pipeline
-from sklearn.utils import _safe_indexing
+from sklearn.utils import _safe_indexing, get_tags, indexable
 
 from .base import Fold, KernelEstimator
 from .kernels import Matrix
@@ -25,7 +25,7 @@ def can_share_kernels(estimator: Any, candidates: Candidates = (), params: Mappi
     """True for our estimators, and for a pipeline that ends in one where only that step varies."""
     if isinstance(estimator, KernelEstimator):
         return set(params or ()) <= {"sample_weight"}
-    if not isinstance(estimator, Pipeline) or params or len(estimator) < 2:
+    if not isinstance(estimator, Pipeline) or params or len(estimator) < 2 or get_tags(estimator).input_tags.pairwise:
         return False
     name, last = estimator.steps[-1]
     varies_last_only = all(key.startswith(f"{name}__") for candidate in candidates for key in candidate)
@@ -33,7 +33,9 @@ def can_share_kernels(estimator: Any, candidates: Candidates = (), params: Mappi
 
 
 def splits_of(cv: Any, estimator: Any, X: Matrix, y: Any, groups: Any) -> list[Split]:
-    return list(model_selection.check_cv(cv, y, classifier=is_classifier(estimator)).split(X, y, groups))
+    """As row numbers, also where the splitter gives masks."""
+    rows, splitter = np.arange(len(y)), model_selection.check_cv(cv, y, classifier=is_classifier(estimator))
+    return [(rows[train], rows[test]) for train, test in splitter.split(X, y, groups)]
 
 
 def fit_folds(
@@ -87,8 +89,9 @@ def cross_val_predict(
         options = {"n_jobs": n_jobs, "verbose": verbose, "params": params, "pre_dispatch": pre_dispatch}
         return model_selection.cross_val_predict(estimator, X, y, groups=groups, cv=cv, method=method, **options)
     getattr(estimator, method)  # fail before any work if there is no such method
+    X, y, groups = indexable(X, y, groups)
     splits = splits_of(cv, estimator, X, y, groups)
-    tested = np.concatenate([np.arange(len(y))[test] for _, test in splits])
+    tested = np.concatenate([test for _, test in splits])
     if not np.array_equal(np.sort(tested), np.arange(len(y))):
         raise ValueError("cross_val_predict only works for partitions")
     if n_jobs is not None and isinstance(estimator, KernelEstimator):

@@ -11,7 +11,7 @@ import numpy as np
 from tqdm import tqdm
 
 from ..features.windows import window_weights, windows
-from ..svm.genetic import Pair
+from ..svm.plan import Pair
 from ..svm.reduced import ReducedSet
 from ..svm.resources import Resources
 from .first_stage import ExactStages, FirstStage, ReducedStages

@@ -13,6 +13,7 @@ from ..errors import CabinsError, InputError
 from ..io.samples import read_samples
 from ..svm import SVC, SVR, GeneticSearchCV, GridSearchCV, ReducedSVC
 from ..svm.kernels import Matrix
+from ..svm.plan import Search
 from ..svm.search import parameter_names
 from .model import pipeline_of
 from .schema import Schema, learn_schema
@@ -38,15 +39,18 @@ class Job:
     rows: dict[str, Any]  # columns that tell users which row is which
     seed: int
 
-    def search(self, kind: str, costs: Sequence[float], gammas: Sequence[float], generations: int, folds: int) -> Any:
+    def search(self, search: Search, folds: int) -> Any:
         options = {
             "cv": splitter(folds, self.pipeline, self.seed),
             "scoring": "neg_mean_absolute_error" if self.schema.is_regression else "accuracy",
         }
-        if kind == "genetic":
-            return GeneticSearchCV(self.pipeline, generations=generations, random_state=self.seed, **options)
+        if search.kind == "genetic":
+            return GeneticSearchCV(self.pipeline, generations=search.generations, random_state=self.seed, **options)
         factors = [1] if getattr(self.pipeline[-1], "kernel", "rbf") == "linear" else GRID_GAMMA_FACTORS
-        values = list(costs or GRID_COSTS), list(gammas or (factor / self.X.shape[1] for factor in factors))
+        values = (
+            list(search.costs or GRID_COSTS),
+            list(search.gammas or (factor / self.X.shape[1] for factor in factors)),
+        )
         grid = dict(zip(parameter_names(self.pipeline), values, strict=True))
         return GridSearchCV(self.pipeline, grid, error_score="raise", **options)
 
@@ -73,6 +77,7 @@ def prepare_job(
     ignore: Sequence[str],
     header: bool | None,
     regression: bool | None,
+    match_case: bool | None,
     scale: bool,
     balance: str | None,
     seed: int,
@@ -80,7 +85,7 @@ def prepare_job(
 ) -> Job:
     """`parameters` are the estimator's; None leaves one at its default."""
     samples = read_samples(path, header)
-    schema = learn_schema(samples, label, ignore, regression)
+    schema = learn_schema(samples, label, ignore, regression, match_case)
     rows, y = schema.labels(samples)
     if len(np.unique(y)) < 2:
         raise InputError(path, f"every row has the label {y[0]}. Add others, or choose another column with --label.")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import InputError
-from ..io.delimited import is_number
+from ..io.delimited import ID_NAMES, LABEL_NAMES, is_number
 from ..io.samples import Samples
 from ..svm.kernels import Matrix
 
@@ -16,8 +16,6 @@ __all__ = ["Schema", "learn_schema"]
 
 log = logging.getLogger(__name__)
 
-LABEL_NAMES = ("class", "label", "target", "y")
-ID_NAMES = ("id", "row", "index", "unnamed: 0")
 MOST_CATEGORIES, MOST_CLASSES = 1000, 2000
 DENSE_SHARE, ALWAYS_DENSE_FEATURES = 0.2, 200
 
@@ -34,6 +32,10 @@ class Schema:
     id_column: str | None = None
     indices: Sequence[int] | None = None  # the first, and one past the last
     is_sparse: bool = False
+    match_case: bool = False  # whether "Aa" and "aa" are two categories
+
+    def _key(self, cell: str) -> str:
+        return cell if self.match_case else cell.casefold()
 
     @property
     def feature_names(self) -> list[str]:
@@ -72,7 +74,7 @@ class Schema:
             if categories is None:
                 columns.append(samples.numbers(name))
                 continue
-            cells = np.array([cell.casefold() for cell in samples.columns[name]], object)
+            cells = np.array(list(map(self._key, samples.columns[name])), object)
             columns += [cells == category for category in categories]
             if unseen := set(cells[~samples.is_missing(name)]) - set(categories):
                 log.warning(
@@ -102,14 +104,16 @@ class Schema:
         if all(map(is_number, set(cells))) and not ((values := samples.numbers(name)[rows]) % 1).any():
             return rows, values.astype(np.int64) if np.abs(values).max(initial=0) < 2**53 else cells.astype(str)
         # Spellings that differ only in case take the commonest one.
-        spelling = {cell.casefold(): cell for cell, _ in reversed(Counter(cells).most_common())}
-        return rows, np.array([spelling[cell.casefold()] for cell in cells], str)
+        spelling = {self._key(cell): cell for cell, _ in reversed(Counter(cells).most_common())}
+        return rows, np.array([spelling[self._key(cell)] for cell in cells], str)
 
     def agreement(self, samples: Samples, predicted: np.ndarray) -> str:
         rows, observed = self.labels(samples)
         if self.is_regression:
             return f"MAE {np.abs(predicted[rows] - observed).mean():.4g} on {len(rows):,} labelled rows"
-        right = np.char.lower(predicted[rows].astype(str)) == np.char.lower(observed.astype(str))
+        right = np.array(
+            [self._key(str(ours)) == self._key(str(cell)) for ours, cell in zip(predicted[rows], observed, strict=True)]
+        )
         return f"accuracy {100 * right.mean():.4g} on {len(rows):,} labelled rows"
 
     def ids(self, samples: Samples) -> np.ndarray | None:
@@ -141,7 +145,23 @@ def _is_regression(samples: Samples, label: str) -> bool:
     return False
 
 
-def learn_schema(samples: Samples, label: str | None, ignore: Sequence[str], is_regression: bool | None) -> Schema:
+def _refuse_mixed_case(samples: Samples, names: Sequence[str]) -> None:
+    for name in names:
+        spellings: dict[str, str] = {}
+        for row in np.flatnonzero(~samples.is_missing(name)).tolist():
+            cell = samples.columns[name][row]
+            if (first := spellings.setdefault(cell.casefold(), cell)) != cell and not is_number(cell):
+                remedy = "Pass --ignore-case if they are the same, else --match-case"
+                raise samples.refusal(name, row, f"and also {first!r}. {remedy}")
+
+
+def learn_schema(
+    samples: Samples,
+    label: str | None,
+    ignore: Sequence[str],
+    is_regression: bool | None,
+    match_case: bool | None = None,
+) -> Schema:
     """By default the label is the column named class, label, target or y, or else the last one."""
     ignored = [_column(samples, name) for name in ignore]
     names = [name for name in samples.columns if name not in ignored] or list(samples.columns)
@@ -159,23 +179,35 @@ def learn_schema(samples: Samples, label: str | None, ignore: Sequence[str], is_
         problem = f"the label column {label} has {len(set(samples.columns[label])):,} classes, too many to learn."
         raise InputError(samples.path, f"{problem} Choose another with --label, or pass --regression.")
     if (X := samples.indexed) is not None:
+        if ignore:
+            raise InputError(samples.path, "a LIBSVM file has no columns to ignore. Leave out --ignore.")
         is_sparse = X.shape[1] > ALWAYS_DENSE_FEATURES and X.nnz < DENSE_SHARE * X.shape[0] * X.shape[1]
         return Schema(label, is_regression, {}, indices=(int(0 not in X.indices), X.shape[1]), is_sparse=is_sparse)
     features: dict[str, list[str] | None] = {}
     ids = []
     for name in (name for name in names if name != label):
         cells = samples.columns[name][~samples.is_missing(name)]
-        categories = None if samples.is_numeric(name) else sorted({cell.casefold() for cell in cells})
+        categories = (
+            None if samples.is_numeric(name) else sorted({cell if match_case else cell.casefold() for cell in cells})
+        )
         if name.casefold() in ID_NAMES or (categories and len(categories) > max(10, 0.9 * len(cells))):
             ids.append(name)
         elif categories and len(categories) > MOST_CATEGORIES:
             raise InputError(samples.path, f"column {name} has over {MOST_CATEGORIES:,} categories. Pass --ignore.")
         else:
             features[name] = categories
+    if match_case is None:
+        _refuse_mixed_case(samples, [label, *(name for name, categories in features.items() if categories)])
     if not features:
         raise InputError(samples.path, "has no column of features besides its label and ids.")
     left_out = f"; left out as ids: {', '.join(ids)}" if ids else ""
     log.info("%s: the label is column %s, with %d columns of features%s.", samples.path, label, len(features), left_out)
     return Schema(
-        label, is_regression, features, samples.has_header, len(samples.columns), next(iter(ids + ignored), None)
+        label,
+        is_regression,
+        features,
+        samples.has_header,
+        len(samples.columns),
+        next(iter(ids + ignored), None),
+        match_case=bool(match_case),
     )

@@ -65,11 +65,12 @@ def test_odd_letters_are_kept_with_one_warning(tmp_path, caplog):
     [
         (">bad\n", "line 3: bad has no residues"),
         (">\nMK\n", "line 3: the header has no id"),
+        (">P1;bad\nmy protein\nMK*\n", "line 3: P1;bad is a PIR record"),
         (">bad\nMK\nV@L\n", "line 5: bad has '@'"),
         (">bad\n" + "ATGGCGTTAACC" * 5 + "\n", "line 3: bad looks like DNA"),
         (">bad\n" + "MK" * 50_001 + "\n", "line 3: bad has 100,002 residues; the limit is 100,000"),
     ],
-    ids=["empty", "no id", "symbol", "DNA", "too long"],
+    ids=["empty", "no id", "PIR", "symbol", "DNA", "too long"],
 )
 def test_a_bad_record_is_named_and_the_rest_are_kept(tmp_path, record, message):
     proteins, (skipped,) = read(write(tmp_path / "a.fa", f">a\nMK\n{record}>poly\n{'GA' * 40}\n"))
@@ -116,3 +117,9 @@ def test_any_bytes_give_proteins_or_our_own_error(tmp_path, content):
         return
     assert proteins or skipped
     assert all(sequence.isascii() and sequence.isalpha() and sequence.isupper() for sequence in proteins.values())
+
+
+def test_a_stray_file_does_not_cost_the_protein_of_its_name(tmp_path):
+    write(tmp_path / "x.fa", ">x\nMKV\n")
+    write(tmp_path / "x.log", "Search, failed!\n")
+    assert read(tmp_path)[0] == {"x": "MKV"}

@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.spatial.distance import cdist
 from sklearn import model_selection
 from sklearn import svm as reference
 from sklearn.exceptions import ConvergenceWarning
@@ -52,6 +53,7 @@ def test_two_points_have_the_textbook_solution():
         {"kernel": "sigmoid", "gamma": 0.01},
         {"class_weight": "balanced"},
         {"class_weight": {0: 4}},
+        {"C": 0.01, "gamma": 1e-4},  # no free rows
         {"kernel": laplacian_kernel},
     ],
 )
@@ -83,6 +85,42 @@ def test_sparse_rows_match(kernel):
     X = sparse.csr_matrix(X * (np.abs(X) > 1))
     model, expected = assert_same_decisions(X[:600], y[:600], X[600:], kernel=kernel)
     np.testing.assert_allclose(model.decision_function(X.toarray()), expected.decision_function(X), atol=CLOSE)
+
+
+@pytest.mark.parametrize("outliers", [[1e9], [1e12], 1.7e9 + 1e6 * np.arange(700)], ids=["1e9", "1e12", "timestamps"])
+def test_rows_very_many_kernel_widths_apart(outliers):
+    X, y, _ = noisy_classes(700)
+    X[: len(outliers), 2] = outliers
+    # LIBSVM's own arithmetic fails here, so it gets the true kernel.
+    kernel = np.exp(-0.1 * cdist(X, X, "sqeuclidean"))
+    expected = reference.SVC(kernel="precomputed").fit(kernel, y).decision_function(kernel)
+    np.testing.assert_allclose(SVC(gamma=0.1).fit(X, y).decision_function(X), expected, atol=CLOSE)
+
+
+def test_a_row_beyond_single_precision_gets_the_intercept():
+    model = SVC(gamma=1).fit(*noisy_classes(1500)[:2])
+    np.testing.assert_array_equal(model.decision_function(np.full((1, 6), 1e60)), model.intercept_)
+
+
+def test_unscaled_sparse_float32_matches():
+    X, y, _ = noisy_classes(150)
+    X = sparse.csr_matrix((X + 1000).astype(np.float32))
+    assert_same_decisions(X, y, X, gamma=0.1)
+
+
+@pytest.mark.filterwarnings("error")
+def test_large_targets_only_shift_a_regression():
+    X, _, y = noisy_classes(150)
+    np.testing.assert_allclose(
+        SVR(max_iter=5000).fit(X, y + 1e9).predict(X) - 1e9, SVR().fit(X, y).predict(X), atol=CLOSE
+    )
+
+
+def test_hard_margin_and_a_kernel_of_strings():
+    def shared_letters(left, right):
+        return np.array([[len(set(one) & set(other)) for other in right] for one in left], float)
+
+    assert_same_decisions(["MKV", "MKL", "GWP", "GWL"], [0, 0, 1, 1], ["MK", "WP"], kernel=shared_letters, C=np.inf)
 
 
 def test_precomputed_kernel_and_sample_weights_match():

@@ -2,13 +2,14 @@ import random
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn import model_selection
 from sklearn import svm as reference
 from sklearn.base import clone
 from sklearn.exceptions import FitFailedWarning
 from sklearn.model_selection import LeaveOneOut
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.preprocessing import KernelCenterer, MaxAbsScaler, MinMaxScaler, StandardScaler
 from support import noisy_classes
 
 from bioscripts.svm import SVC, SVR, GeneticSearchCV, GridSearchCV, cross_val_predict
@@ -109,3 +110,23 @@ def test_genetic_search_is_seeded_and_as_good_as_a_grid():
         model_selection.cross_val_score(first.best_estimator_, X, y, cv=3).mean(), abs=0.006
     )
     assert first.best_score_ > GridSearchCV(SVC(), GRID, cv=3).fit(X, y).best_score_ - 0.02
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("first_step", [MaxAbsScaler(), KernelCenterer()])
+@pytest.mark.parametrize("kind", ["bootstrap", "masks"])
+def test_unusual_splits_and_inputs_score_as_in_scikit_learn(first_step, kind):
+    X, y, _ = noisy_classes(150, classes=3)
+    X = X @ X.T / 6 if isinstance(first_step, KernelCenterer) else sparse.coo_matrix(X)
+    drawn = np.repeat(np.arange(100), 1 + 5 * (y[:100] == 0))
+    split = (drawn, np.arange(100, 150)) if kind == "bootstrap" else (np.arange(150) < 100, np.arange(150) >= 100)
+
+    def scores(search, svc, costs):
+        pipeline = make_pipeline(first_step, svc(gamma=0.5, class_weight="balanced"))
+        return search(pipeline, {"svc__C": costs}, cv=iter([split])).fit(X, y).cv_results_["mean_test_score"]
+
+    # At a much smaller C every row is at its bound, and the intercept is not unique.
+    for costs in ([1, 3], [-1, 3]):
+        np.testing.assert_allclose(
+            scores(GridSearchCV, SVC, costs), scores(model_selection.GridSearchCV, reference.SVC, costs)
+        )

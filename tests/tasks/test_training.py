@@ -10,13 +10,13 @@ from sklearn.svm import SVC, SVR
 from bioscripts.cabins import encode
 from bioscripts.evaluate.experiment import encode_dataset
 from bioscripts.protein import SS3, SS8, SS_RULES, Protein, reduce_states
+from bioscripts.svm.plan import Search
 from bioscripts.svm.resources import Resources
 from bioscripts.tasks.folds import assign_folds
 from bioscripts.tasks.predictor import TASKS
 from bioscripts.tasks.residues import Residues
 from bioscripts.tasks.settings import preset
 from bioscripts.tasks.training import SVR_EPSILON, SVR_UNIT
-from bioscripts.tasks.tuning import Search
 
 
 def with_fold_scrambled(dataset, folds, fold):

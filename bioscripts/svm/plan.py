@@ -1,0 +1,25 @@
+"""What a search for C and gamma is to try."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+__all__ = ["GENERATIONS", "Pair", "Search", "best_pair"]
+
+Pair = tuple[float, float]  # C, gamma
+
+GENERATIONS = 10
+
+
+@dataclass(frozen=True)
+class Search:
+    """`kind` is ``grid`` or ``genetic``. Empty `costs` or `gammas` leave that axis of the grid to its default."""
+
+    kind: str = "grid"
+    costs: Sequence[float] = ()
+    gammas: Sequence[float] = ()
+    generations: int = GENERATIONS
+
+
+def best_pair(scores: dict[Pair, float]) -> Pair:
+    return max(scores, key=lambda pair: -math.inf if math.isnan(scores[pair]) else scores[pair])
