@@ -17,9 +17,10 @@ ITERATIONS_PER_CALL = 2000  # between calls, Python can shrink the problem or st
 SMALL_PROBLEM_ITERATIONS = 50_000
 # Rows move to a block of their own when they are at most this share of their present block.
 SHRUNK_SHARE, SHRINK_MARGIN = 0.2, 0.5
-FIRST_CHUNK, CHUNK_GROWTH, CHUNK_SLACK = 1024, 4, 2
+FIRST_CHUNK, CHUNK_GROWTH, CHUNK_SLACK = 1024, 5, 1.5
+ROUGH_GAP_SHARE = 0.03
 # Steps overshoot, as in successive over-relaxation: the more, the more iterations each free row has needed.
-OVERSHOOT, ITERATIONS_PER_FREE_ROW = (1.2, 1.65), (4, 8)
+OVERSHOOT, ITERATIONS_PER_FREE_ROW = (1.1, 1.65), (4, 8)
 # Only for problems that would otherwise never end: LIBSVM stops at a tenth of this.
 ITERATION_LIMIT, ITERATION_LIMIT_PER_ROW = 100_000_000, 1000
 
@@ -76,21 +77,26 @@ class Descent:
         (support,), (gap, intercept, _) = self.state[BETA].nonzero(), _smo.survey(self.state, self.epsilon)
         return Solution(self.rows[support], self.state[BETA, support], intercept, self.iterations, gap < self.tol)
 
-    def next_chunk(self, capacity: int) -> np.ndarray:
-        """The members to optimise next: those that are free or want to move, then the nearest to it."""
+    def next_chunk(self, capacity: int) -> tuple[np.ndarray, float]:
+        """The members to optimise next: those that are free or want to move, then the nearest to it.
+
+        Also the tolerance that they are worth, since the rows that are left out will undo finer work.
+        """
         count = len(self.rows)
         if count <= min(capacity, 3 * FIRST_CHUNK):
-            return np.arange(count)
-        violation = _smo.violations(self.state, self.epsilon, _smo.survey(self.state, self.epsilon)[1])
-        free = _free_rows(self.state)
+            return np.arange(count), self.tol
+        gap, intercept, _ = _smo.survey(self.state, self.epsilon)
+        violation, free = _smo.violations(self.state, self.epsilon, intercept), _free_rows(self.state)
         moving = free | (violation > -self.tol)
         wanted = min(int(CHUNK_SLACK * moving.sum()), CHUNK_GROWTH * int(np.count_nonzero(self.state[BETA])))
         size = min(capacity, count, max(FIRST_CHUNK, wanted))
         # Among more violators than fit, a random sample guides better than the worst, which are outliers.
         luck = np.random.default_rng(self.iterations).random(count)
         rank = np.where(moving, 1 + luck + free * (2 * free.sum() < size), violation)
-        worst, _ = _smo.choose_working_set(self.state[RESIDUAL], *_smo.offsets(self.state, self.epsilon), 16)
-        return np.union1d(np.argpartition(-rank, size - 1)[:size], worst)
+        # The worst pair must be among them, or the chunk might already be optimal.
+        rank[_smo.choose_working_set(self.state[RESIDUAL], *_smo.offsets(self.state, self.epsilon), 16)[0]] = np.inf
+        tol = max(self.tol / 2, ROUGH_GAP_SHARE * gap * (moving.sum() > size))
+        return np.sort(np.argpartition(-rank, size - 1)[:size]), float(tol)
 
     def improve(self, block: Block, members: np.ndarray, places: np.ndarray, tol: float, room: int) -> np.ndarray:
         """Optimise the `members` of this problem, which are rows `places` of `block`. Returns their steps.
@@ -106,7 +112,7 @@ class Descent:
             start = self._feasible_start(self.problem.start)
             state[BETA, places] = start
             block.subtract(places[start != 0], start[start != 0], state[RESIDUAL])
-        if self._minimise(block, state, tol, room) <= _smo.FEW_FREE:
+        if self._minimise(block, state, tol, room) <= _smo.FEW_FREE and tol <= self.tol:
             self._minimise(block, state, tol * _smo.FEW_FREE_TOLERANCE, room)
         steps = state[BETA, places] - self.state[BETA, members]
         self.state[:, members] = state[:, places]

@@ -24,7 +24,7 @@ WHOLE_PROBLEM_ROWS = 400  # up to here, a working set would be no cheaper than e
 LOCAL_GAP_SHARE = 0.7
 # Where few free rows pin the function down, it is far less exact than their residuals. Finer work is cheap there.
 FEW_FREE, FEW_FREE_TOLERANCE = 128, 0.2
-ROWS_AT_ONCE = 8
+ROWS_AT_ONCE, STRETCH = 8, 4096
 
 # No reassociation or reciprocals: bounds are compared exactly.
 compiled = njit(nogil=True, cache=True, fastmath={"nnan", "ninf", "nsz", "contract"}, error_model="numpy")
@@ -87,6 +87,19 @@ def subtract_rows(stored: np.ndarray, rows: np.ndarray, steps: np.ndarray, resid
         row, step = stored[rows[k]], steps[k]
         for j in range(len(residual)):
             residual[j] -= step * np.float32(row[j])
+
+
+@njit(nogil=True, cache=True, fastmath=True)
+def multiply_rows(stored: np.ndarray, rows: np.ndarray, weights: np.ndarray, products: np.ndarray) -> None:
+    """``products += stored[rows] @ weights.T``, in the precision of `weights`, a cache-sized stretch at a time."""
+    for first in range(0, stored.shape[1], STRETCH):
+        for i in range(len(rows)):
+            row = stored[rows[i], first : first + STRETCH]
+            for output in range(len(weights)):
+                weight, total = weights[output, first : first + STRETCH], weights.dtype.type(0)
+                for j in range(len(row)):
+                    total += weight[j] * np.float32(row[j])
+                products[i, output] += total
 
 
 @compiled

@@ -17,7 +17,7 @@ ROUNDING_SD = 12**-0.5  # of a value rounded to a whole level
 # 16 bits are used while their error is within this many tolerances, which one more pass removes.
 REMOVABLE_NOISE = 30
 FEWEST_COMPACT_ROWS = 2000
-PRODUCT_ROWS, PRODUCT_COLUMNS = 32, 4096
+PRODUCTS_PER_CALL = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,16 +49,11 @@ class Block:
 
     def products(self, rows: np.ndarray, support: np.ndarray, coef: Matrix, threads: int) -> np.ndarray:
         """``K[rows][:, support] @ coef``, where each column of `coef` sums to zero."""
-        weights = np.zeros((len(self), coef.shape[1]), self.step_dtype)
-        weights[support] = dense(coef) * self.scale
-
-        def multiply(span: slice) -> np.ndarray:
-            total = np.zeros((len(rows[span]), coef.shape[1]))
-            for columns in spans(len(self), PRODUCT_COLUMNS):
-                total += self.values[rows[span], columns].astype(self.step_dtype) @ weights[columns]
-            return total
-
-        return np.vstack(run_parallel(multiply, spans(len(rows), PRODUCT_ROWS), threads))
+        weights, products = np.zeros((coef.shape[1], len(self)), self.step_dtype), np.zeros((len(rows), coef.shape[1]))
+        weights[:, support] = dense(coef).T * self.scale
+        blocks = spans(len(rows), 1 + PRODUCTS_PER_CALL // weights.size)
+        run_parallel(lambda span: _smo.multiply_rows(self.values, rows[span], weights, products[span]), blocks, threads)
+        return products
 
     def subtract(self, rows: np.ndarray, steps: np.ndarray, residual: np.ndarray) -> None:
         """``residual -= K[:, rows] @ steps``."""
@@ -98,10 +93,15 @@ class Gram:
             self.kernel, self.centres(rows), coef, intercept, as_stored and self._arithmetic is np.float64
         )
 
-    def block(self, rows: np.ndarray, report: Callable[[str], None]) -> Block:
+    def memory_for(self, side: int) -> np.ndarray:
+        return np.empty(side**2, np.uint16 if self._is_compact else np.float32)
+
+    def block(self, rows: np.ndarray, report: Callable[[str], None], memory: np.ndarray | None = None) -> Block:
         """Compute the upper triangle among `rows`, and mirror it."""
         basis = Basis(self.kernel, self.centres(rows), self._arithmetic, self.origin)
-        values = np.empty((len(rows), len(rows)), np.uint16 if self._is_compact else np.float32)
+        values = (self.memory_for(len(rows)) if memory is None else memory)[: len(rows) ** 2].reshape(
+            len(rows), len(rows)
+        )
 
         def fill_band(band: int) -> None:
             report(f"kernel {1 - (1 - band / len(basis.spans)) ** 2:.0%}")

@@ -7,6 +7,7 @@ freshly computed kernel values brings the residuals of all problems up to date.
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -25,13 +26,21 @@ STORED_SHARE, SCRATCH_SHARE, CHUNK_SHARE, STATE_SHARE = 0.85, 0.05, 0.6, 0.1
 STATE_BYTES_PER_ROW = 100
 MOST_ROWS_IN_BATCH = 4_000_000
 MOST_PROBLEMS_IN_PASS = 128
-SMALLEST_CHUNK, LARGEST_CHUNK = 64, 20_000
+SMALLEST_CHUNK, LARGEST_CHUNK = 64, 45_000
 ALWAYS_STORED_ROWS = 3000
 # Chunking computes about this many kernel rows for each support vector.
-ROWS_PER_SUPPORT_VECTOR = 2.0
-EXPONENTIAL_COST, STORING_COST = 40, 150  # of one kernel value, in units of one feature of its product
+ROWS_PER_SUPPORT_VECTOR = 1.6
+# Costs of one kernel value, in units of one feature of its product. Storing costs more in a larger matrix,
+# whose memory the system must first fetch and clear.
+EXPONENTIAL_COST, ROWS_PER_STORING_COST = 40, 80
 TINY_ROWS, TINY_BUDGET = 1000, 2**26
 SMALL_ROWS, SMALL_WORK_PER_CALL = 600, 2_000_000  # work is the sum of squared sizes
+
+
+class _Change(NamedTuple):
+    descent: Descent
+    steps: Solution
+    is_stale: np.ndarray  # the rows whose residuals do not yet show these steps
 
 
 class SharedKernel:
@@ -110,18 +119,21 @@ class SharedKernel:
         pending = [descent for descent in descents if not descent.is_unchanged]
         self._progress.advance(len(batch) - len(pending))
 
-        def advance(descent: Descent) -> Solution | None:
-            change = self._advance(descent, min(self.threads, len(pending)))
+        # Fresh memory is slow to touch, so each worker's chunks reuse one piece.
+        workers = min(self.threads, len(pending))
+        spare: list[np.ndarray] = []
+
+        def advance(descent: Descent) -> _Change | None:
+            change = self._advance(descent, workers, spare)
             self._progress.advance(change is None)
             return change
 
         while pending:
-            changes = run_parallel(advance, pending, self.threads)
-            stale = [(descent, change) for descent, change in zip(pending, changes, strict=True) if change]
-            for first in range(0, len(stale), MOST_PROBLEMS_IN_PASS):
-                self._update_residuals(stale[first : first + MOST_PROBLEMS_IN_PASS])
-            pending = [descent for descent, _ in stale if not descent.is_finished]
-            self._progress.advance(len(stale) - len(pending))
+            changes = list(filter(None, run_parallel(advance, pending, self.threads)))
+            for span in spans(len(changes), MOST_PROBLEMS_IN_PASS):
+                self._update_residuals(changes[span])
+            pending = [change.descent for change in changes if not change.descent.is_finished]
+            self._progress.advance(len(changes) - len(pending))
         others = (descent.solution() for descent in descents)
         return [solution or next(others) for solution in solved]
 
@@ -157,41 +169,46 @@ class SharedKernel:
             return True
         # Either compute and store half the matrix, or compute some rows for each support vector.
         value_cost = EXPONENTIAL_COST + self.gram.X.shape[1]
-        storing = (value_cost + STORING_COST) * self.count**2 / 2
+        storing = (value_cost + self.count / ROWS_PER_STORING_COST) * self.count**2 / 2
         chunking = value_cost * ROWS_PER_SUPPORT_VECTOR * np.square(sizes).sum()
         return storing < chunking / 50 or storing < chunking * self._support_share(batch[0])
 
     def _support_share(self, problem: Problem) -> float:
         """The share of support vectors in a small sample. It only falls with more rows."""
         trial = self._descent(problem, 100 * FIRST_CHUNK)
-        members = trial.next_chunk(FIRST_CHUNK)
+        members = trial.next_chunk(FIRST_CHUNK)[0]
         block = self.gram.block(trial.rows[members], self._progress.report)
         return float(np.mean(trial.improve(block, members, np.arange(len(members)), 0.1, 0) != 0))
 
-    def _advance(self, descent: Descent, workers: int) -> Solution | None:
-        """Improve one problem. Returns the change if its residuals must now be recomputed, else None."""
+    def _advance(self, descent: Descent, workers: int, spare: list[np.ndarray]) -> _Change | None:
+        """Improve one problem. Returns the change if some of its residuals must now be recomputed."""
         room = self.gram.rows_within(SCRATCH_SHARE * self.budget / workers)
-        if self._stored is not None:
-            block, members, places = self._stored, np.arange(len(descent.rows)), descent.rows
+        before, is_stale = descent.state[RESIDUAL].copy(), np.ones(len(descent.rows), bool)
+        if (block := self._stored) is not None:
+            members = np.arange(len(descent.rows))
+            steps = descent.improve(block, members, descent.rows, self.tol, room)
         else:
-            capacity = self.gram.rows_within(CHUNK_SHARE * self.budget / workers)
-            members = descent.next_chunk(min(max(capacity, SMALLEST_CHUNK), LARGEST_CHUNK))
-            block, places = self.gram.block(descent.rows[members], self._progress.report), np.arange(len(members))
-        is_whole = len(members) == len(descent.rows)
-        residual = descent.state[RESIDUAL].copy()
-        steps = descent.improve(block, members, places, self.tol if is_whole else self.tol / 2, room)
-        if is_whole and self._is_accurate(block, steps):
+            capacity = min(
+                max(self.gram.rows_within(CHUNK_SHARE * self.budget / workers), SMALLEST_CHUNK), LARGEST_CHUNK
+            )
+            members, tol = descent.next_chunk(capacity)
+            memory = spare.pop() if spare else self.gram.memory_for(min(capacity, self.count))
+            block = self.gram.block(descent.rows[members], self._progress.report, memory)
+            steps = descent.improve(block, members, np.arange(len(members)), tol, room)
+            spare.append(memory)
+        is_stale[members] = not self._is_accurate(block, steps)
+        if not is_stale.any() and descent.is_finished:
             return None
-        descent.state[RESIDUAL] = residual
-        return Solution(descent.rows[members[steps != 0]], steps[steps != 0], 0.0, 0, False)
+        descent.state[RESIDUAL, is_stale] = before[is_stale]
+        return _Change(descent, Solution(descent.rows[members[steps != 0]], steps[steps != 0], 0.0, 0, False), is_stale)
 
-    def _update_residuals(self, changes: list[tuple[Descent, Solution]]) -> None:
+    def _update_residuals(self, changes: list[_Change]) -> None:
         self._progress.report("checking all rows")
-        is_used = np.zeros(self.count, bool)
-        for descent, _ in changes:
-            is_used[descent.rows] = True
-        machine = self.gram.machine(*stack_solutions([change for _, change in changes]), as_stored=True)
-        moved = machine.outputs(self.gram.X, self.threads, np.flatnonzero(is_used))
-        place = np.cumsum(is_used) - 1
-        for column, (descent, _) in enumerate(changes):
-            descent.state[RESIDUAL] -= moved[place[descent.rows], column]
+        is_needed = np.zeros(self.count, bool)
+        for descent, _, is_stale in changes:
+            is_needed[descent.rows[is_stale]] = True
+        machine = self.gram.machine(*stack_solutions([change.steps for change in changes]), as_stored=True)
+        moved = machine.outputs(self.gram.X, self.threads, np.flatnonzero(is_needed))
+        place = np.cumsum(is_needed) - 1
+        for column, (descent, _, is_stale) in enumerate(changes):
+            descent.state[RESIDUAL, is_stale] -= moved[place[descent.rows[is_stale]], column]

@@ -193,9 +193,7 @@ def test_cross_val_predict_matches(gamma, rows, classes, memory_mb):
 def test_all_folds_share_one_kernel(estimator, monkeypatch):
     X, y, _ = noisy_classes(400, classes=3)
     sizes, compute = [], Gram.block
-    monkeypatch.setattr(
-        Gram, "block", lambda self, rows, report: sizes.append(len(rows)) or compute(self, rows, report)
-    )
+    monkeypatch.setattr(Gram, "block", lambda self, rows, *more: sizes.append(len(rows)) or compute(self, rows, *more))
     ours = cross_val_predict(estimator, X, y * 50, cv=KFold(5, shuffle=True, random_state=0))
     assert sizes == [400]
     assert not hasattr(estimator, "n_features_in_")
