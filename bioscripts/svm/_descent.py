@@ -1,5 +1,6 @@
 """One dual problem on its way to the optimum."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -19,6 +20,7 @@ SMALL_PROBLEM_ITERATIONS = 50_000
 SHRUNK_SHARE, SHRINK_MARGIN = 0.2, 0.5
 FIRST_CHUNK, CHUNK_GROWTH, CHUNK_SLACK = 1024, 5, 1.5
 ROUGH_GAP_SHARE = 0.03
+LEAST_NOISE = 0.2  # in tolerances: this much error in a residual never matters
 # Steps overshoot, as in successive over-relaxation: the more, the more iterations each free row has needed.
 OVERSHOOT, ITERATIONS_PER_FREE_ROW = (1.1, 1.65), (4, 8)
 # Only for problems that would otherwise never end: LIBSVM stops at a tenth of this.
@@ -62,20 +64,35 @@ class Descent:
             report,
         )
         self.state = np.array([np.zeros(len(self.rows)), problem.target, problem.lower, problem.upper])
-        self.iterations = 0
+        self.iterations, self.error = 0, 0.0
         # Rows that are not support vectors can go without changing anything.
         self.is_unchanged = bool(problem.start and np.isin(problem.start.support, self.rows, kind="table").all())
         self.limit = max_iter if max_iter >= 0 else ITERATION_LIMIT + ITERATION_LIMIT_PER_ROW * len(self.rows)
 
     @property
     def is_finished(self) -> bool:
-        return self.iterations >= self.limit or _smo.survey(self.state, self.epsilon)[0] < self.tol
+        gap, _, free = _smo.survey(self.state, self.epsilon)
+        return self.iterations >= self.limit or gap < self.tol * (
+            _smo.FEW_FREE_TOLERANCE if free <= _smo.FEW_FREE else 1
+        )
 
     def solution(self) -> Solution:
         if self.problem.start and self.is_unchanged:
             return replace(self.problem.start, iterations=0)
         (support,), (gap, intercept, _) = self.state[BETA].nonzero(), _smo.survey(self.state, self.epsilon)
         return Solution(self.rows[support], self.state[BETA, support], intercept, self.iterations, gap < self.tol)
+
+    def absorb(self, error: float) -> bool:
+        """Whether the residuals can carry this error too. If they can, it is counted.
+
+        The smaller the share of support vectors that are free, the more an error moves the function.
+        """
+        free_share = _smo.survey(self.state, self.epsilon)[2] / max(np.count_nonzero(self.state[BETA]), 1)
+        total = math.hypot(self.error, error)
+        if error and total > self.tol * min(max(3 * free_share, LEAST_NOISE), 1):
+            return False
+        self.error = total
+        return True
 
     def next_chunk(self, capacity: int) -> tuple[np.ndarray, float]:
         """The members to optimise next: those that are free or want to move, then the nearest to it.
@@ -95,7 +112,7 @@ class Descent:
         rank = np.where(moving, 1 + luck + free * (2 * free.sum() < size), violation)
         # The worst pair must be among them, or the chunk might already be optimal.
         rank[_smo.choose_working_set(self.state[RESIDUAL], *_smo.offsets(self.state, self.epsilon), 16)[0]] = np.inf
-        tol = max(self.tol / 2, ROUGH_GAP_SHARE * gap * (moving.sum() > size))
+        tol = max(min(self.tol, gap) / 2, ROUGH_GAP_SHARE * gap * (moving.sum() > size))
         return np.sort(np.argpartition(-rank, size - 1)[:size]), float(tol)
 
     def improve(self, block: Block, members: np.ndarray, places: np.ndarray, tol: float, room: int) -> np.ndarray:

@@ -42,6 +42,10 @@ class Block:
     def arrays(self) -> _smo.KernelArrays:
         return self.values, self.values.diagonal() * np.float64(self.scale), self.scale
 
+    def error(self, steps: np.ndarray) -> float:
+        """The typical error that `noise` puts into a weighted sum of entries."""
+        return self.noise and self.noise * float(np.sqrt(np.square(steps).sum()))
+
     def part(self, rows: np.ndarray) -> "Block":
         values = np.empty((len(rows), len(rows)), self.values.dtype)
         _smo.gather(self.values, rows, values)
@@ -73,7 +77,7 @@ class Gram:
         # No two rows lie further apart than a diameter, so the levels need to span only this range.
         self._least = float(np.exp(-4 * kernel.gamma * squared_radius))
         self._level = (1 - self._least) / LEVELS
-        self._is_compact = (
+        self.is_compact = (
             is_single
             and X.shape[0] >= FEWEST_COMPACT_ROWS
             and self._level > 0
@@ -82,7 +86,7 @@ class Gram:
 
     def rows_within(self, budget_bytes: float) -> int:
         """The side of the largest block that fits."""
-        return int(np.sqrt(budget_bytes / (2 if self._is_compact else 4)))
+        return int(np.sqrt(budget_bytes / (2 if self.is_compact else 4)))
 
     def centres(self, rows: np.ndarray) -> Matrix:
         return rows if self.kernel.name == "precomputed" else self.X[rows]
@@ -94,7 +98,7 @@ class Gram:
         )
 
     def memory_for(self, side: int) -> np.ndarray:
-        return np.empty(side**2, np.uint16 if self._is_compact else np.float32)
+        return np.empty(side**2, np.uint16 if self.is_compact else np.float32)
 
     def block(self, rows: np.ndarray, report: Callable[[str], None], memory: np.ndarray | None = None) -> Block:
         """Compute the upper triangle among `rows`, and mirror it."""
@@ -108,12 +112,12 @@ class Gram:
             prepared = basis.prepare(self.X[rows[basis.spans[band]]])
             for index in range(band, len(basis.spans)):
                 tile, top, left = basis.tile(prepared, index), basis.spans[band].start, basis.spans[index].start
-                if self._is_compact:
+                if self.is_compact:
                     _smo.place_levels(values, tile, top, left, self._least, 1 / self._level)
                 else:
                     _smo.place_tile(values, tile, top, left)
 
         run_parallel(fill_band, range(len(basis.spans)), self.threads)
-        if self._is_compact:
+        if self.is_compact:
             return Block(values, self._level, self._level * ROUNDING_SD)
         return Block(values, 1.0, 0.0)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from ._descent import FIRST_CHUNK, RESIDUAL, Descent, solve_small
+from ._descent import FIRST_CHUNK, LEAST_NOISE, RESIDUAL, Descent, solve_small
 from .gram import Block, Gram
 from .kernels import Kernel, KernelMachine, Matrix, spans
 from .problems import Problem, Solution, stack_solutions
@@ -41,6 +41,10 @@ class _Change(NamedTuple):
     descent: Descent
     steps: Solution
     is_stale: np.ndarray  # the rows whose residuals do not yet show these steps
+
+
+def _are_small(problems: Sequence[Problem]) -> bool:
+    return sum(len(problem.rows) for problem in problems) <= SMALL_ROWS * len(problems)
 
 
 class SharedKernel:
@@ -90,14 +94,11 @@ class SharedKernel:
         if (
             stored is None
             or len(solutions) > MOST_PROBLEMS_IN_PASS
-            or not all(self._is_accurate(stored, solution.coef) for solution in solutions)
+            or any(stored.error(solution.coef) > self.tol for solution in solutions)
         ):
             return self.machine(solutions).outputs(self.gram.X, self.threads, rows)
         support, coef, intercept = stack_solutions(solutions)
         return stored.products(rows, support, coef, self.threads) + intercept
-
-    def _is_accurate(self, block: Block, steps: np.ndarray) -> bool:
-        return block.noise == 0 or block.noise * float(np.sqrt(np.square(steps).sum())) <= self.tol
 
     def _batches(self, problems: Iterable[Problem]) -> Iterator[list[Problem]]:
         capacity = min(MOST_ROWS_IN_BATCH, STATE_SHARE * self.budget / STATE_BYTES_PER_ROW)
@@ -113,6 +114,8 @@ class SharedKernel:
 
     def _solve_batch(self, batch: list[Problem]) -> list[Solution]:
         if self._stored is None and self._is_worth_storing(batch):
+            if _are_small(batch) and 4 * self.count**2 <= STORED_SHARE * self.budget:
+                self.gram.is_compact = False  # they read little of it, and would each need a second pass
             self._stored = self.gram.block(np.arange(self.count), self._progress.report)
         solved = self._solve_small(batch)
         descents = [self._descent(problem) for problem, solution in zip(batch, solved, strict=True) if not solution]
@@ -156,7 +159,7 @@ class SharedKernel:
         def solve_group(group: list[int]) -> None:
             solutions = solve_small([batch[index] for index in group], stored, self.tol, self.max_iter)
             for index, solution in zip(group, solutions, strict=True):
-                solved[index] = solution if solution and self._is_accurate(stored, solution.coef) else None
+                solved[index] = solution if solution and stored.error(solution.coef) <= LEAST_NOISE * self.tol else None
 
         run_parallel(solve_group, groups, self.threads)
         return solved
@@ -164,13 +167,12 @@ class SharedKernel:
     def _is_worth_storing(self, batch: list[Problem]) -> bool:
         if self.count > self.gram.rows_within(STORED_SHARE * self.budget):
             return False
-        sizes = np.array([len(problem.rows) for problem in batch], float)
-        if self.count <= ALWAYS_STORED_ROWS or sizes.mean() <= SMALL_ROWS or not isinstance(self.gram.X, np.ndarray):
+        if self.count <= ALWAYS_STORED_ROWS or _are_small(batch) or not isinstance(self.gram.X, np.ndarray):
             return True
         # Either compute and store half the matrix, or compute some rows for each support vector.
         value_cost = EXPONENTIAL_COST + self.gram.X.shape[1]
         storing = (value_cost + self.count / ROWS_PER_STORING_COST) * self.count**2 / 2
-        chunking = value_cost * ROWS_PER_SUPPORT_VECTOR * np.square(sizes).sum()
+        chunking = value_cost * ROWS_PER_SUPPORT_VECTOR * sum(len(problem.rows) ** 2 for problem in batch)
         return storing < chunking / 50 or storing < chunking * self._support_share(batch[0])
 
     def _support_share(self, problem: Problem) -> float:
@@ -196,7 +198,7 @@ class SharedKernel:
             block = self.gram.block(descent.rows[members], self._progress.report, memory)
             steps = descent.improve(block, members, np.arange(len(members)), tol, room)
             spare.append(memory)
-        is_stale[members] = not self._is_accurate(block, steps)
+        is_stale[members] = not descent.absorb(block.error(steps))
         if not is_stale.any() and descent.is_finished:
             return None
         descent.state[RESIDUAL, is_stale] = before[is_stale]
