@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any
@@ -29,7 +30,7 @@ from bioscripts.evaluate.held_out import labelled_part
 from bioscripts.features.sources import Encoding
 from bioscripts.io.programs import run_program
 from bioscripts.svm import SVC, GridSearchCV, cross_val_predict
-from bioscripts.svm.resources import Resources, run_parallel
+from bioscripts.svm.resources import Resources
 from bioscripts.tasks.residues import Residues
 
 OURS, INTELEX, SKLEARN, LIBSVM = "cabins", "intelex", "scikit-learn", "svm-train"
@@ -55,6 +56,11 @@ class Case:
     shares: dict[str, float] = field(default_factory=dict)
 
 
+def spread(work: Callable[[Any], Any], items: list[Any], threads: int) -> list[Any]:
+    with ThreadPoolExecutor(threads) as pool:
+        return list((pool.map if threads > 1 else map)(work, items))
+
+
 @cache
 def windows(task: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """CB513's 13 x 22 windows, labels and chain numbers. They are float32, which is intelex's faster case."""
@@ -72,7 +78,7 @@ def cabins(rows: int, peers: tuple[str, ...]) -> Case:
             train, test, inside = job
             return MAKERS[name](C=1, gamma=0.1).fit(X[train], inside[train]).decision_function(X[test])
 
-        return np.transpose(run_parallel(fit, jobs[:count], threads)[:13])
+        return np.transpose(spread(fit, jobs[:count], threads)[:13])
 
     runs = {
         OURS: lambda: cross_val_predict(CabinRegressor(), X, y, cv=folds, method="cabin_outputs")[chains % 5 == 0],
@@ -131,7 +137,7 @@ def prediction(cabin_numbers: range, test_rows: int) -> Case:
     train, test, inside = X[:5000], X[-test_rows:], encode(y[:5000])[:, cabin_numbers].T
 
     def apply(models: list[Any], threads: int) -> np.ndarray:
-        return np.transpose(run_parallel(lambda model: model.decision_function(test), models, threads))
+        return np.transpose(spread(lambda model: model.decision_function(test), models, threads))
 
     fits = {name: [make(C=1, gamma=0.1).fit(train, each) for each in inside] for name, make in MAKERS.items()}
     runs: dict[str, Any] = {

@@ -24,7 +24,7 @@ WHOLE_PROBLEM_ROWS = 400  # up to here, a working set would be no cheaper than e
 LOCAL_GAP_SHARE = 0.7
 # Where few free rows pin the function down, it is far less exact than their residuals. Finer work is cheap there.
 FEW_FREE, FEW_FREE_TOLERANCE = 128, 0.2
-ROWS_AT_ONCE, STRETCH = 8, 4096
+STRETCH = 4096
 
 # No reassociation or reciprocals: bounds are compared exactly.
 compiled = njit(nogil=True, cache=True, fastmath={"nnan", "ninf", "nsz", "contract"}, error_model="numpy")
@@ -71,22 +71,34 @@ def gather(stored: np.ndarray, rows: np.ndarray, block: np.ndarray) -> None:
         gather_row(stored[rows[i]], rows, block[i])
 
 
+@njit(inline="always")
+def four_rows(stored: np.ndarray, rows: np.ndarray, k: int) -> tuple[np.ndarray, ...]:
+    return stored[rows[k]], stored[rows[k + 1]], stored[rows[k + 2]], stored[rows[k + 3]]
+
+
 @compiled
 def subtract_rows(stored: np.ndarray, rows: np.ndarray, steps: np.ndarray, residual: np.ndarray) -> None:
-    """``residual -= steps @ stored[rows]``, in the precision of `steps`. Memory speed limits this loop."""
-    whole = len(rows) - len(rows) % ROWS_AT_ONCE
-    for k in range(0, whole, ROWS_AT_ONCE):
-        r0, r1, r2, r3 = stored[rows[k]], stored[rows[k + 1]], stored[rows[k + 2]], stored[rows[k + 3]]
-        r4, r5, r6, r7 = stored[rows[k + 4]], stored[rows[k + 5]], stored[rows[k + 6]], stored[rows[k + 7]]
-        s0, s1, s2, s3, s4, s5, s6, s7 = steps[k : k + ROWS_AT_ONCE]
-        for j in range(len(residual)):
-            first = s0 * np.float32(r0[j]) + s1 * np.float32(r1[j]) + s2 * np.float32(r2[j])
-            second = s3 * np.float32(r3[j]) + s4 * np.float32(r4[j]) + s5 * np.float32(r5[j])
-            residual[j] -= first + second + (s6 * np.float32(r6[j]) + s7 * np.float32(r7[j]))
-    for k in range(whole, len(rows)):
-        row, step = stored[rows[k]], steps[k]
-        for j in range(len(residual)):
-            residual[j] -= step * np.float32(row[j])
+    """``residual -= steps @ stored[rows]``, in the precision of `steps`.
+
+    Memory speed limits this loop, and is highest when it reads twelve rows at once.
+    """
+    count = len(rows)
+    padded, weights = np.empty(count + 11, np.int64), np.zeros(count + 11, steps.dtype)
+    for k in range(count + 11 if count else 0):
+        padded[k], weights[k] = rows[min(k, count - 1)], steps[k] if k < count else 0
+    total, single = np.zeros(len(residual), steps.dtype), np.float32
+    for k in range(0, count, 12):
+        r0, r1, r2, r3 = four_rows(stored, padded, k)
+        r4, r5, r6, r7 = four_rows(stored, padded, k + 4)
+        r8, r9, ra, rb = four_rows(stored, padded, k + 8)
+        s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, sa, sb = weights[k : k + 12]
+        for j in range(len(total)):
+            first = s0 * single(r0[j]) + s1 * single(r1[j]) + s2 * single(r2[j]) + s3 * single(r3[j])
+            second = s4 * single(r4[j]) + s5 * single(r5[j]) + s6 * single(r6[j]) + s7 * single(r7[j])
+            third = s8 * single(r8[j]) + s9 * single(r9[j]) + sa * single(ra[j]) + sb * single(rb[j])
+            total[j] += first + second + third
+    for j in range(len(total)):
+        residual[j] -= total[j]
 
 
 @njit(nogil=True, cache=True, fastmath=True)
