@@ -19,7 +19,7 @@ SMALL_PROBLEM_ITERATIONS = 50_000
 # Rows move to a block of their own when they are at most this share of their present block.
 SHRUNK_SHARE, SHRINK_MARGIN = 0.2, 0.5
 FIRST_CHUNK, CHUNK_GROWTH, CHUNK_SLACK = 1024, 5, 1.5
-ROUGH_GAP_SHARE = 0.03
+ROUGH_GAP, ROUGH_GAP_SHARE = 1.0, 0.03
 LEAST_NOISE = 0.2  # in tolerances: this much error in a residual never matters
 # Steps overshoot, as in successive over-relaxation: the more, the more iterations each free row has needed.
 OVERSHOOT, ITERATIONS_PER_FREE_ROW = (1.1, 1.65), (4, 8)
@@ -112,7 +112,7 @@ class Descent:
         rank = np.where(moving, 1 + luck + free * (2 * free.sum() < size), violation)
         # The worst pair must be among them, or the chunk might already be optimal.
         rank[_smo.choose_working_set(self.state[RESIDUAL], *_smo.offsets(self.state, self.epsilon), 16)[0]] = np.inf
-        tol = max(min(self.tol, gap) / 2, ROUGH_GAP_SHARE * gap * (moving.sum() > size))
+        tol = max(min(self.tol, gap) / 2, ROUGH_GAP_SHARE * gap * (moving.sum() > size or gap > ROUGH_GAP))
         return np.sort(np.argpartition(-rank, size - 1)[:size]), float(tol)
 
     def improve(self, block: Block, members: np.ndarray, places: np.ndarray, tol: float, room: int) -> np.ndarray:

@@ -84,6 +84,8 @@ class Gram:
             and self._level * ROUNDING_SD <= REMOVABLE_NOISE * allowed_noise
         )
 
+        self.needs_second_pass = self.is_compact and self._level * ROUNDING_SD > 2 * allowed_noise
+
     def rows_within(self, budget_bytes: float) -> int:
         """The side of the largest block that fits."""
         return int(np.sqrt(budget_bytes / (2 if self.is_compact else 4)))

@@ -172,8 +172,12 @@ class SharedKernel:
         # Either compute and store half the matrix, or compute some rows for each support vector.
         value_cost = EXPONENTIAL_COST + self.gram.X.shape[1]
         storing = (value_cost + self.count / ROWS_PER_STORING_COST) * self.count**2 / 2
-        chunking = value_cost * ROWS_PER_SUPPORT_VECTOR * sum(len(problem.rows) ** 2 for problem in batch)
-        return storing < chunking / 50 or storing < chunking * self._support_share(batch[0])
+        every_row = value_cost * sum(len(problem.rows) ** 2 for problem in batch)
+        if storing < every_row / 30:
+            return True
+        support_rows = every_row * self._support_share(batch[0])
+        second_pass = min(support_rows, value_cost * self.count**2) if self.gram.needs_second_pass else 0
+        return storing + second_pass < ROWS_PER_SUPPORT_VECTOR * support_rows
 
     def _support_share(self, problem: Problem) -> float:
         """The share of support vectors in a small sample. It only falls with more rows."""
