@@ -13,18 +13,19 @@ from bioscripts.evaluate.held_out import apply_model
 from bioscripts.evaluate.scored import Table
 from bioscripts.io.programs import run_program
 from bioscripts.models.model import SHIPPED, load_model
-from bioscripts.protein import MAXIMUM_AREAS
+from bioscripts.protein import MAXIMUM_AREAS, Protein
 from bioscripts.report.tables import as_markdown
 from bioscripts.svm.resources import Resources, run_parallel
 from bioscripts.tasks.residues import Residues
 
 
-def reprof(pssm: Path) -> list[list[str]]:
-    """Its row for each residue. An X only marks a chain break here."""
+def reprof(pssm: Path, protein: Protein) -> list[list[str]]:
+    """Its row for each residue. These PSSMs also have a row for each chain break."""
     with tempfile.TemporaryDirectory() as scratch:
         run_program("reprof", "--input", pssm, "--out", Path(scratch, "out"))
         rows = [line.split("\t") for line in Path(scratch, "out").read_text().splitlines()]
-    return [row for row in rows if row[0].isdigit() and row[1] != "X"]
+    breaks = {position + count for count, position in enumerate(protein.breaks, 1)}
+    return [row for row in rows if row[0].isdigit() and int(row[0]) not in breaks]
 
 
 def main() -> None:
@@ -39,7 +40,8 @@ def main() -> None:
         for name in SHIPPED
     }
     started = time.perf_counter()
-    rows = [row for protein in run_parallel(reprof, pssms, resources.thread_count()) for row in protein]
+    found = run_parallel(lambda job: reprof(*job), zip(pssms, dataset.proteins, strict=True), resources.thread_count())
+    rows = [row for protein in found for row in protein]
     middle = time.perf_counter()
     run_program("cabins", "predict", *pssms)
     print(f"Seconds for {len(pssms)} PSSMs: reprof {middle - started:.1f}, Cabins {time.perf_counter() - middle:.1f}\n")
