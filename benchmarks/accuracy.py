@@ -33,7 +33,7 @@ def main() -> None:
     residues, files = Residues(dataset.proteins), fetch(files_under("blind/blind_pssm"))
     pssms = [files[f"blind/blind_pssm/{protein.id}.pssm"] for protein in dataset.proteins]
     predictions = {
-        f"Cabins `{name}`": {
+        f"Cabins, {name}": {
             **apply_model(load_model(name), dataset, "ss", resources).decode(),
             **apply_model(load_model(name), dataset, "asa", resources).decode(),
         }

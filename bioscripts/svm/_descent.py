@@ -19,6 +19,7 @@ SMALL_PROBLEM_ITERATIONS = 50_000
 # Rows move to a block of their own when they are at most this share of their present block.
 SHRUNK_SHARE, SHRINK_MARGIN = 0.2, 0.5
 FIRST_CHUNK, CHUNK_GROWTH, CHUNK_SLACK = 1024, 5, 1.5
+# While the gap is this wide, or a chunk leaves out rows that want to move, it is solved only roughly.
 ROUGH_GAP, ROUGH_GAP_SHARE = 1.0, 0.03
 LEAST_NOISE = 0.2  # in tolerances: this much error in a residual never matters
 # Steps overshoot, as in successive over-relaxation: the more, the more iterations each free row has needed.

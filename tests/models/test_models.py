@@ -86,9 +86,9 @@ def test_shipped_models_hold_learned_centres_only(name):
 @pytest.mark.parametrize(
     ("dataset", "model", "q3", "r"),
     [
-        ("example", "profile", 74, 0.6),
-        pytest.param("blind", "profile", 77, 0.64, marks=pytest.mark.real_data),
-        pytest.param("blind", "sequence", 68, 0.55, marks=pytest.mark.real_data),
+        ("example", "profile", 78, 0.68),
+        pytest.param("blind", "profile", 77, 0.67, marks=pytest.mark.real_data),
+        pytest.param("blind", "sequence", 69, 0.59, marks=pytest.mark.real_data),
     ],
 )
 def test_shipped_models_are_accurate_and_calibrated(cabins, tmp_path, dataset, model, q3, r):
