@@ -88,7 +88,7 @@ class Descent:
 
         The smaller the share of support vectors that are free, the more an error moves the function.
         """
-        free_share = _smo.survey(self.state, self.epsilon)[2] / max(np.count_nonzero(self.state[BETA]), 1)
+        free_share = _smo.survey(self.state, self.epsilon)[2] / max(int(np.count_nonzero(self.state[BETA])), 1)
         total = math.hypot(self.error, error)
         if error and total > self.tol * min(max(3 * free_share, LEAST_NOISE), 1):
             return False
