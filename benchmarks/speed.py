@@ -151,7 +151,7 @@ def prediction(cabin_numbers: range, test_rows: int) -> Case:
 ALL = (INTELEX, SKLEARN, LIBSVM)
 CASES: dict[str, Callable[[], Case]] = {
     "13 cabins x 5 folds, 20,000 rows": partial(cabins, 20_000, (INTELEX, SKLEARN)),
-    "13 cabins x 5 folds, 37,355 rows": partial(cabins, 37_355, (INTELEX,)),
+    "13 cabins x 5 folds, 37,355 rows": partial(cabins, 37_355, (INTELEX, SKLEARN)),
     "binary, 5,000 windows": partial(helix, 5000, ALL),
     "binary, 20,000 windows": partial(helix, 20_000, (INTELEX, SKLEARN)),
     "binary, 20,000 windows, C = 10, gamma = 0.01": partial(helix, 20_000, (INTELEX,), 10, 0.01),

@@ -1,7 +1,6 @@
 # For `snakemake --software-deployment-method conda`. The rules run the code beside the Snakefile.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python >=3.11
   - biopython >=1.84

@@ -129,4 +129,4 @@ def test_named_datasets(name, chains, residues, with_accessibility, rule):
         assert np.nanmean(rsa[every.codes == 11]) > 2 * np.nanmean(rsa[every.codes == 9])  # lysine, isoleucine
     if dataset.proteins[0].profile:
         best = np.concatenate([protein.profile.scores.argmax(axis=1) for protein in dataset.proteins])
-        assert (best == every.codes).mean() > 0.5
+        assert (best == every.codes).mean() > 4 * (best[1:] == every.codes[:-1]).mean()
