@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import CabinsError, InputError
-from ..svm.plan import Search
+from ..svm.plan import LEAVE_ONE_OUT, Search
 from ..svm.resources import Resources
 from . import options
 
@@ -23,7 +23,7 @@ PICTURE_ENDINGS = (".png", ".svg", ".pdf")
 
 
 def _fold_count(context: click.Context, parameter: click.Parameter, text: str) -> int:
-    return 0 if text.lower() == "loo" else click.IntRange(2)(text, parameter, context)
+    return LEAVE_ONE_OUT if text.lower() == "loo" else click.IntRange(2)(text, parameter, context)
 
 
 file = click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
@@ -191,7 +191,7 @@ def tune(file: Path, search: Search, folds: int, output: Path, **chosen: Any) ->
     with _job(file, _results(output), **chosen) as job:
         searcher = job.search(search, folds)
         # Leaving one out of a leave-one-out would square the work.
-        outcome = cross_validate(searcher, job.X, job.y, folds or 5, job.seed)
+        outcome = cross_validate(searcher, job.X, job.y, 5 if folds == LEAVE_ONE_OUT else folds, job.seed)
         searcher.fit(job.X, job.y)
 
     write_fitted_search(searcher, output)

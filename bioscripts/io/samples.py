@@ -56,16 +56,10 @@ class Samples:
     def numbers(self, name: str) -> np.ndarray:
         """NaN where a cell is missing."""
         cells = self.columns[name]
-        for mark in ",." if self._has_decimal_commas else ",":
-            marked = [row for row, cell in enumerate(cells) if mark in cell]
-            if (
-                marked
-                and all(_GROUPED.fullmatch(cells[row]) for row in marked)
-                and (mark == "." or not self._has_decimal_commas)
-            ):
-                raise self.refusal(
-                    name, marked[0], f"whose '{mark}' may mark decimals or thousands. Write plain numbers"
-                )
+        mark = "." if self._has_decimal_commas else ","  # the one that might group thousands
+        marked = [row for row, cell in enumerate(cells) if mark in cell]
+        if marked and all(_GROUPED.fullmatch(cells[row]) for row in marked):
+            raise self.refusal(name, marked[0], f"whose '{mark}' may mark decimals or thousands. Write plain numbers")
         values = np.full(len(cells), np.nan)
         for row in np.flatnonzero(~self.is_missing(name)).tolist():
             if delimited.is_number(cells[row]):

@@ -20,7 +20,7 @@ from .problems import Problem, Solution, Split
 from .resources import Resources
 from .solver import SharedKernel
 
-__all__ = ["KERNEL_NAMES", "POSITIVE", "Fold", "KernelEstimator", "Sample", "resolve_gamma"]
+__all__ = ["POSITIVE", "Fold", "KernelEstimator", "Sample", "resolve_gamma"]
 
 POSITIVE = Interval(Real, 0, None, closed="neither")
 KERNEL_NAMES = ("linear", "poly", "rbf", "sigmoid", "precomputed")

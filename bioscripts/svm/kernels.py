@@ -22,8 +22,8 @@ FLOAT32_ROUNDING = 2.0**-24
 PREDICTION_NOISE = 2e-4
 
 
-def spans(count: int, size: int = TILE, start: int = 0) -> list[slice]:
-    return [slice(first, min(first + size, count)) for first in range(start, count, size)]
+def spans(count: int, size: int = TILE) -> list[slice]:
+    return [slice(first, min(first + size, count)) for first in range(0, count, size)]
 
 
 def dense(matrix: Matrix) -> np.ndarray:

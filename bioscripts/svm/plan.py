@@ -4,11 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-__all__ = ["GENERATIONS", "Pair", "Search", "best_pair"]
+__all__ = ["GENERATIONS", "LEAVE_ONE_OUT", "Pair", "Search", "best_pair"]
 
 Pair = tuple[float, float]  # C, gamma
 
 GENERATIONS = 10
+LEAVE_ONE_OUT = 0  # in place of a number of folds
 
 
 @dataclass(frozen=True)

@@ -122,12 +122,13 @@ class SharedKernel:
         pending = [descent for descent in descents if not descent.is_unchanged]
         self._progress.advance(len(batch) - len(pending))
 
-        # Fresh memory is slow to touch, so each worker's chunks reuse one piece.
-        workers = min(self.threads, len(pending))
-        spare: list[np.ndarray] = []
+        workers = max(1, min(self.threads, len(pending)))
+        capacity = min(max(self.gram.rows_within(CHUNK_SHARE * self.budget / workers), SMALLEST_CHUNK), LARGEST_CHUNK)
+        # Fresh memory is slow to touch, so each worker's chunks reuse one piece. There is always one to take.
+        spare = [self.gram.memory_for(min(capacity, self.count)) for _ in range(workers) if self._stored is None]
 
         def advance(descent: Descent) -> _Change | None:
-            change = self._advance(descent, workers, spare)
+            change = self._advance(descent, workers, capacity, spare)
             self._progress.advance(change is None)
             return change
 
@@ -186,7 +187,7 @@ class SharedKernel:
         block = self.gram.block(trial.rows[members], self._progress.report)
         return float(np.mean(trial.improve(block, members, np.arange(len(members)), 0.1, 0) != 0))
 
-    def _advance(self, descent: Descent, workers: int, spare: list[np.ndarray]) -> _Change | None:
+    def _advance(self, descent: Descent, workers: int, capacity: int, spare: list[np.ndarray]) -> _Change | None:
         """Improve one problem. Returns the change if some of its residuals must now be recomputed."""
         room = self.gram.rows_within(SCRATCH_SHARE * self.budget / workers)
         before, is_stale = descent.state[RESIDUAL].copy(), np.ones(len(descent.rows), bool)
@@ -194,11 +195,8 @@ class SharedKernel:
             members = np.arange(len(descent.rows))
             steps = descent.improve(block, members, descent.rows, self.tol, room)
         else:
-            capacity = min(
-                max(self.gram.rows_within(CHUNK_SHARE * self.budget / workers), SMALLEST_CHUNK), LARGEST_CHUNK
-            )
             members, tol = descent.next_chunk(capacity)
-            memory = spare.pop() if spare else self.gram.memory_for(min(capacity, self.count))
+            memory = spare.pop()
             block = self.gram.block(descent.rows[members], self._progress.report, memory)
             steps = descent.improve(block, members, np.arange(len(members)), tol, room)
             spare.append(memory)

@@ -16,7 +16,7 @@ from .base import Fold, KernelEstimator
 from .kernels import Matrix
 from .problems import Split
 
-__all__ = ["can_share_kernels", "cross_val_predict", "fit_folds", "splits_of", "with_all_classes"]
+__all__ = ["can_share_kernels", "cross_val_predict", "fit_folds", "splits_of"]
 
 Candidates = Sequence[Mapping[str, Any]]
 
@@ -98,15 +98,15 @@ def cross_val_predict(
         estimator = clone(estimator).set_params(n_jobs=n_jobs)
     classes = np.unique(y) if is_classifier(estimator) and method != "predict" else None
     results = {
-        split: getattr(fit, method)(None) if classes is None else with_all_classes(fit, None, method, classes)
+        split: getattr(fit, method)(None) if classes is None else _with_all_classes(fit, method, classes)
         for _, split, fit in fit_folds(estimator, X, y, splits, **(params or {}))
     }
     return np.concatenate([results[split] for split in range(len(splits))])[np.argsort(tested)]
 
 
-def with_all_classes(fit: Any, X: Matrix, method: str, classes: np.ndarray) -> np.ndarray:
+def _with_all_classes(fit: Any, method: str, classes: np.ndarray) -> np.ndarray:
     """Apply `method`. A class that the training rows lack gets its own column, with the least possible score."""
-    result, seen = getattr(fit, method)(X), fit.classes_
+    result, seen = getattr(fit, method)(None), fit.classes_
     if len(seen) == len(classes):
         return result
     if result.ndim == 1 or result.shape[1] != len(seen):

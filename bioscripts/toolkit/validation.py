@@ -13,13 +13,13 @@ from sklearn.model_selection import KFold, LeaveOneOut, StratifiedKFold
 from ..errors import CabinsError
 from ..evaluate.bootstrap import Bootstrap, Figure
 from ..svm.kernels import Matrix
+from ..svm.plan import LEAVE_ONE_OUT
 from ..svm.problems import Split
 from ..svm.validation import can_share_kernels, fit_folds
 from .model import answers
 
-__all__ = ["LEAVE_ONE_OUT", "Outcome", "cross_validate", "splitter"]
+__all__ = ["Outcome", "cross_validate", "splitter"]
 
-LEAVE_ONE_OUT = 0
 MOST_LEAVE_ONE_OUT_ROWS = 10_000
 
 
