@@ -1,13 +1,28 @@
-"""A progress bar for long fits."""
+"""Progress bars for long jobs."""
 
+import sys
 import time
-from typing import Self
+from collections.abc import Callable, Iterable, Iterator
+from typing import Self, TypeVar
 
 from tqdm import tqdm
 
-__all__ = ["Progress"]
+__all__ = ["Progress", "counted"]
 
-DELAY_SECONDS = 3
+Item = TypeVar("Item")
+
+DELAY_SECONDS, LOG_SECONDS = 3, 30
+
+
+def counted(items: Iterable[Item], size: Callable[[Item], int], total: int, unit: str) -> Iterator[Item]:
+    """The same items, with progress and time left: as a bar on a terminal, and twice a minute in a log."""
+    delay, pause = (DELAY_SECONDS, 0.2) if sys.stderr.isatty() else (LOG_SECONDS, LOG_SECONDS)
+    with tqdm(
+        total=total, unit=f" {unit}", unit_scale=True, delay=delay, mininterval=pause, miniters=1, smoothing=0.05
+    ) as bar:
+        for item in items:
+            bar.update(size(item))
+            yield item
 
 
 class Progress:

@@ -13,7 +13,8 @@ from scipy import linalg
 from scipy.optimize import minimize
 from sklearn.exceptions import ConvergenceWarning
 
-from .kernels import Basis, Kernel, KernelMachine, Matrix, dense, spans
+from ._moving import Mover, first_projection, shortfall
+from .kernels import Basis, Kernel, KernelMachine, Matrix, Projection, dense, spans
 from .progress import Progress
 from .resources import Resources, run_parallel
 
@@ -22,15 +23,9 @@ __all__ = ["ReducedSet"]
 BLOCK_ROWS = 2048
 SAMPLE_PER_CENTRE, CLUSTER_ROUNDS = 30, 3
 FEWEST_MEMBERS = 3  # so that no centre is a copy of anyone's row
-BATCH_ROWS, BATCH_PARTS = 1024, 2
-CENTRE_RATE, WEIGHT_RATE = 0.05, 0.03
 JITTER = 1e-6
 MOST_STEPS, LOSS_TOLERANCE = 300, 1e-5
-
-
-def _shortfall(outputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """Minus half the slope of the squared hinge loss. A target of 0 leaves its row out."""
-    return np.maximum(1 - targets * outputs, 0) * targets
+PROJECTED_TOLERANCE = 1e-3  # the projection has already fitted these rows, so more steps only overfit
 
 
 class _Rows:
@@ -43,27 +38,13 @@ class _Rows:
         return self.X[self.rows[chosen]]
 
 
-class _Adam:
-    """Kingma and Ba's step for one array, which it changes in place."""
-
-    def __init__(self, values: np.ndarray, rate: float) -> None:
-        self.values, self.rate, self.steps = values, rate, 0
-        self.mean, self.square = np.zeros_like(values), np.zeros_like(values)
-
-    def ascend(self, slope: np.ndarray, pace: float) -> None:
-        self.steps += 1
-        self.mean += 0.1 * (slope - self.mean)
-        self.square += 0.01 * (slope * slope - self.square)
-        rate = pace * self.rate * (1 - 0.99**self.steps) ** 0.5 / (1 - 0.9**self.steps)
-        self.values += rate * self.mean / (np.sqrt(self.square) + 1e-12)
-
-
 @dataclass(frozen=True)
 class ReducedSet:
     """Settings for RBF SVMs with squared hinge loss on at most `centres` shared centres.
 
     The centres start as cluster means. `epochs` passes of gradient descent then move them to where they
-    lower the loss, and last the weights are solved to the optimum for those centres.
+    lower the loss, and last the weights are solved to the optimum for those centres. With a `rank`, the kernel
+    measures distance after a linear map to that many values, and the descent learns the map too.
     """
 
     C: float
@@ -71,6 +52,7 @@ class ReducedSet:
     centres: int
     epochs: int = 0
     seed: int = 0
+    rank: int = 0
 
     def fit(
         self, X: Matrix, targets: np.ndarray, resources: Resources, rows: np.ndarray | None = None
@@ -83,19 +65,25 @@ class ReducedSet:
             X, targets = _Rows(X, rows), targets[rows]
         random, threads = np.random.default_rng(self.seed), resources.thread_count()
         with Progress(None, "pass") as progress:
-            centres = self._cluster(X, random, threads)
+            projection, spread = first_projection(X, self.rank, random) if self.rank else (None, None)
+            centres = self._cluster(X, projection, random, threads)
             if self.epochs:
-                centres = self._move(centres, X, targets, random, threads, progress)
+                Mover(self.gamma, centres, projection, spread).run(X, targets, self.epochs, random, threads, progress)
+            if projection:
+                projection = projection.rounded()
+                X = np.vstack(run_parallel(lambda span: projection(X[span]), spans(X.shape[0]), threads))
             coef, intercept = self._solve(centres, X, targets, resources, progress)
-        return KernelMachine(Kernel("rbf", self.gamma), centres, coef, intercept)
+        return KernelMachine(Kernel("rbf", self.gamma), centres, coef, intercept, projection=projection)
 
     def _basis(self, centres: np.ndarray) -> Basis:
         return Basis(Kernel("rbf", self.gamma), centres, np.float32, centres.mean(axis=0))
 
-    def _cluster(self, X: Matrix, random: np.random.Generator, threads: int) -> np.ndarray:
+    def _cluster(
+        self, X: Matrix, projection: Projection | None, random: np.random.Generator, threads: int
+    ) -> np.ndarray:
         count = max(1, min(self.centres, X.shape[0] // (2 * FEWEST_MEMBERS)))
         chosen = random.choice(X.shape[0], min(X.shape[0], SAMPLE_PER_CENTRE * count), replace=False)
-        sample = dense(X[chosen]).astype(np.float32)
+        sample = projection(X[chosen]) if projection else dense(X[chosen]).astype(np.float32)
         centres = sample[:count].copy()
         for _ in range(CLUSTER_ROUNDS):
             nearest = _nearest(sample, centres, threads)
@@ -105,44 +93,6 @@ class ReducedSet:
             centres = sums / np.maximum(members, 1).astype(np.float32)[:, None]
             lonely = members < FEWEST_MEMBERS
             centres[lonely] = sample[random.integers(len(sample), size=(lonely.sum(), FEWEST_MEMBERS))].mean(axis=1)
-        return centres
-
-    def _move(
-        self,
-        centres: np.ndarray,
-        X: Matrix,
-        targets: np.ndarray,
-        random: np.random.Generator,
-        threads: int,
-        progress: Progress,
-    ) -> np.ndarray:
-        # In units of the kernel's width and height, one learning rate suits any data.
-        level = self._basis(centres).values(X[random.integers(X.shape[0], size=BATCH_ROWS)])
-        mean, spread = level.mean(axis=0), max(float(level.std()), 1e-6) * len(centres) ** 0.5
-        weights = np.zeros((len(centres), targets.shape[1]), np.float32)
-        bias = targets.mean(axis=0, dtype=np.float32)
-        width = (self.gamma * X.shape[1]) ** -0.5
-        optimisers = _Adam(centres, CENTRE_RATE * width), _Adam(weights, WEIGHT_RATE / spread), _Adam(bias, WEIGHT_RATE)
-
-        def slopes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-            batch = dense(X[rows]).astype(np.float32, copy=False)
-            values = basis.values(batch)
-            error = _shortfall(values @ weights + (bias - mean @ weights), targets[rows])
-            pull = error @ weights.T
-            pull *= values
-            total = error.sum(axis=0)
-            return pull.T @ batch - pull.sum(axis=0)[:, None] * centres, values.T @ error - np.outer(mean, total), total
-
-        batches = max(1, X.shape[0] // BATCH_ROWS)
-        for epoch in range(self.epochs):
-            progress.report(f"moving centres, epoch {epoch + 1} of {self.epochs}")
-            for index, rows in enumerate(np.array_split(random.permutation(X.shape[0]), batches)):
-                basis = self._basis(centres)
-                parts = run_parallel(slopes, np.array_split(rows, BATCH_PARTS), threads)
-                pace = 1 - (epoch + index / batches) / self.epochs
-                for optimiser, slope in zip(optimisers, zip(*parts, strict=True), strict=True):
-                    optimiser.ascend(sum(slope[1:], slope[0]), pace)
-            progress.advance()
         return centres
 
     def _solve(
@@ -179,7 +129,7 @@ class ReducedSet:
             single = weights.astype(np.float32)
 
             def slope_and_loss(values: np.ndarray, target: np.ndarray) -> np.ndarray:
-                error = _shortfall(values @ single, target)
+                error = shortfall(values @ single, target)
                 return np.vstack([(error.T @ values).T, np.square(error).sum(axis=0)])
 
             total, shrinkage = summed(slope_and_loss), penalty @ weights
@@ -187,7 +137,7 @@ class ReducedSet:
             return (total[-1].sum() + (weights * shrinkage).sum()) / 2, slope.ravel()
 
         least_squares = linalg.solve_triangular(factor, summed(lambda values, target: values.T @ target), lower=True)
-        options = {"maxiter": MOST_STEPS, "ftol": LOSS_TOLERANCE, "maxcor": 20}
+        options = {"maxiter": MOST_STEPS, "ftol": PROJECTED_TOLERANCE if self.rank else LOSS_TOLERANCE, "maxcor": 20}
         result = minimize(objective, least_squares.ravel(), jac=True, method="L-BFGS-B", options=options)
         if result.nit >= MOST_STEPS:
             warnings.warn("The reduced-set SVM did not converge. Lower C.", ConvergenceWarning, stacklevel=2)

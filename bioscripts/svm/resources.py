@@ -2,17 +2,19 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
 import psutil
 from threadpoolctl import ThreadpoolController
 
-__all__ = ["Resources", "check_interrupt", "run_parallel"]
+__all__ = ["Resources", "check_interrupt", "run_parallel", "stream_parallel"]
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -75,23 +77,36 @@ def check_interrupt() -> None:
         raise KeyboardInterrupt
 
 
-def run_parallel(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> list[Result]:
-    """Map `work` over `items`, in order. Inside a worker it runs serially, so calls may nest."""
-    items = list(items)
+def stream_parallel(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int = 16
+) -> Iterator[Result]:
+    """Map `work` over `items`, in order, with at most `ahead` of them waiting for each thread.
+
+    Inside a worker it runs serially, so calls may nest.
+    """
     if hasattr(_worker, "abandoned"):
-        results = []
         for item in items:
             check_interrupt()
-            results.append(work(item))
-        return results
+            yield work(item)
+        return
     # One BLAS thread each: the cores are ours to share out, and sums keep one order.
     with _blas().limit(limits=1):
-        if threads == 1 or len(items) < 2:
-            return [work(item) for item in items]
+        if threads == 1:
+            yield from map(work, items)
+            return
         abandoned = threading.Event()
         pool = ThreadPoolExecutor(threads, initializer=lambda: setattr(_worker, "abandoned", abandoned))
         try:
-            return list(pool.map(work, items))
+            submitted = (pool.submit(work, item) for item in items)
+            waiting = deque(islice(submitted, ahead * threads))
+            while waiting:
+                yield waiting.popleft().result()
+                waiting.extend(islice(submitted, 1))
         finally:
             abandoned.set()
             pool.shutdown(cancel_futures=True)
+
+
+def run_parallel(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> list[Result]:
+    items = list(items)
+    return list(stream_parallel(work, items, threads if len(items) > 1 else 1, len(items)))
