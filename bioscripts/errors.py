@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-__all__ = ["CabinsError", "InputError"]
+__all__ = ["CabinsError", "Conflict", "InputError"]
 
 
 class CabinsError(Exception):
@@ -14,3 +14,7 @@ class InputError(CabinsError):
 
     def __init__(self, path: str | Path, problem: str, line: int | None = None) -> None:
         super().__init__(f"{path}: {problem}" if line is None else f"{path}, line {line}: {problem}")
+
+
+class Conflict(InputError):
+    """Two inputs contradict each other, so skipping one could be the wrong choice."""
