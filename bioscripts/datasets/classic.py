@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from scipy.io import loadmat
 
-from ..features.profiles import alignment_profile
 from ..io.dssp import parse_dssp, read_dssp
 from ..io.files import numbered_lines
+from ..io.profiles import alignment_profile
 from ..io.pssm import check_same_sequence, read_pssm
 from ..protein import SS8, Profile, Protein
 from .dataset import Dataset
@@ -31,18 +31,6 @@ def _keyed_lines(path: Path) -> list[tuple[str, str]]:
 
 def _states(letters: str) -> np.ndarray:
     return np.array([letter if letter in SS8 else "C" if letter in "_-" else "" for letter in letters], "U1")
-
-
-def _without(protein: Protein, is_break: np.ndarray) -> Protein:
-    """Drop the positions that only mark a chain break."""
-    kept = np.flatnonzero(~is_break)
-    return Protein(
-        protein.id,
-        "".join(protein.sequence[position] for position in kept),
-        protein.profile and protein.profile[kept],
-        {name: values[kept] for name, values in protein.labels.items()},
-        tuple((np.flatnonzero(np.diff(kept) > 1) + 1).tolist()),
-    )
 
 
 def _structures(names: Iterable[str]) -> dict[str, dict[str, Protein]]:
@@ -144,7 +132,7 @@ def pdb25() -> Dataset:
             sequence, nothing = re.sub("[a-z]", "C", entry["seq"]), np.zeros(len(entry["seq"]))
             profile = Profile("scores", entry["pssm62"], nothing, nothing)
             protein = Protein(entry["name"], sequence, profile, {"ss8": _states(entry["dssp"])})
-            proteins.append(_without(protein, np.array(list(sequence)) == "!"))
+            proteins.append(protein.without(np.array(list(sequence)) == "!"))
     return _with_accessibility(Dataset("25pdb", proteins).with_rule("modern"), "25pdb")
 
 
@@ -181,7 +169,7 @@ def blind() -> Dataset:
         # The sequences that were searched have an X at each chain break.
         is_break = np.zeros(len(searched), bool)
         is_break[np.array(structure.breaks, int) + np.arange(len(structure.breaks))] = True
-        searched = _without(searched, is_break)
+        searched = searched.without(is_break)
         check_same_sequence(pssm, searched.sequence, dssp, structure.sequence)
         proteins.append(replace(structure, id=name, profile=searched.profile))
     return Dataset("blind", proteins, test_only=True).with_rule("modern")

@@ -1,7 +1,9 @@
 """A set of labelled proteins, and its parsed form on disk."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from ..protein import Profile, Protein, reduce_states
 __all__ = ["Dataset", "load_parsed", "pack_dataset", "save_parsed", "unpack_dataset"]
 
 PARSED_VERSION = 1
+PROFILES = "#profiles"  # no label can have this name
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,23 @@ class Dataset:
     notes: dict[str, str] = field(default_factory=dict)
     subsets: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     test_only: bool = False
+    split: str = "random"  # or ``related``, or the trait whose proteins stay in one fold
+    unrelated_to: Sequence[str] = ()  # test sets whose relatives were removed
+    problems: dict[str, str] = field(default_factory=dict)  # why a column cannot be a task
+
+    def checksum(self) -> str:
+        """Of the sequences, profiles and labels."""
+        total = sha256()
+        for protein in self.proteins:
+            total.update(
+                json.dumps([protein.id, protein.sequence, protein.breaks, sorted(protein.traits.items())]).encode()
+            )
+            total.update(protein.profile.as_matrix().tobytes() if protein.profile else b"")
+            for name, values in sorted(protein.labels.items()):
+                total.update(
+                    name.encode() + (values.tobytes() if values.dtype.kind == "f" else "\t".join(values).encode())
+                )
+        return total.hexdigest()
 
     def with_rule(self, rule: str) -> "Dataset":
         """The same proteins, with three states derived by `rule` wherever eight are known."""
@@ -48,8 +68,10 @@ def pack_dataset(dataset: Dataset) -> tuple[dict[str, Any], dict[str, np.ndarray
         for name in sorted({name for protein in proteins for name in protein.labels})
     }
     if profiles := [protein.profile for protein in proteins if protein.profile]:
-        arrays["dataset.profiles"] = np.vstack([np.column_stack([p.scores, p.indel, p.entropy]) for p in profiles])
-    entries = [(p.id, p.sequence, p.profile and p.profile.kind, list(p.labels), p.breaks) for p in proteins]
+        arrays[f"dataset.{PROFILES}"] = np.vstack([p.as_matrix() for p in profiles])
+    entries = [
+        (p.id, p.sequence, p.profile and p.profile.kind, list(p.labels), p.breaks, p.traits, p.kin) for p in proteins
+    ]
     return {**vars(dataset), "proteins": entries}, arrays
 
 
@@ -61,13 +83,10 @@ def unpack_dataset(description: dict[str, Any], arrays: Mapping[str, np.ndarray]
         return taken
 
     proteins = []
-    for name, sequence, kind, label_names, breaks in description["proteins"]:
-        profile = None
-        if kind:
-            values = take("profiles", len(sequence))
-            profile = Profile(kind, values[:, :-2], values[:, -2], values[:, -1])
+    for name, sequence, kind, label_names, breaks, traits, kin in description["proteins"]:
+        profile = Profile.from_matrix(kind, take(PROFILES, len(sequence))) if kind else None
         labels = {label: take(label, len(sequence)) for label in label_names}
-        proteins.append(Protein(name, sequence, profile, labels, tuple(breaks)))
+        proteins.append(Protein(name, sequence, profile, labels, tuple(breaks), traits, kin))
     return Dataset(**{**description, "proteins": proteins})
 
 

@@ -15,8 +15,9 @@ import requests
 from tqdm import tqdm
 
 from ..errors import CabinsError
+from ..io.cache import cache_folder
 
-__all__ = ["cache_folder", "fetch", "fetch_one", "files_under", "read_list"]
+__all__ = ["fetch", "fetch_one", "files_under", "read_list"]
 
 ORIGIN = "https://raw.githubusercontent.com"
 LISTS = Path(__file__).parent / "lists"
@@ -46,10 +47,6 @@ def _registry() -> dict[str, tuple[str, str]]:
 
 def files_under(source: str) -> list[str]:
     return sorted(name for name in _registry() if name.startswith(f"{source}/"))
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("CABINS_CACHE") or pooch.os_cache("cabins"))
 
 
 def fetch(names: Iterable[str]) -> dict[str, Path]:
