@@ -12,11 +12,12 @@ import pandas as pd
 
 from .errors import CabinsError
 from .io.fasta import parse_fasta
-from .io.inputs import read_inputs
-from .io.tables import RESIDUE_COLUMNS
-from .models.prediction import load_models, pair_with_models, predict_all
-from .report.predictions import PROTEIN_COLUMNS
-from .svm.resources import Resources
+from .io.inputs import Reading, read_inputs
+from .io.spool import Spool
+from .models.prediction import Job, Request
+from .models.results import Layout, Prediction
+from .protein import task_names
+from .report.formats.own import protein_columns, residue_columns, summary
 
 __all__ = ["Predictions", "predict"]
 
@@ -40,8 +41,10 @@ def predict(
     model: str | Path | None = None,
     tasks: Sequence[str] = (),
     threads: int | None = None,
+    db: Input | None = None,
+    input_format: str | None = None,
 ) -> Predictions:
-    """Predict secondary structure and accessibility.
+    """Predict structure, accessibility and disorder of each residue, and fold and location of each protein.
 
     Parameters
     ----------
@@ -49,9 +52,13 @@ def predict(
         A path, a sequence, a list of these, or a dictionary from id to sequence. A sequence in a list is
         named ``seq1``, ``seq2`` and so on, by its place.
     model
-        A shipped model's name or a model file. By default, ``profile`` for a PSSM and else ``sequence``.
+        A shipped model's name or a model file. By default, ``profile`` for a profile and else ``balanced``.
     tasks
-        Some of ``ss`` and ``asa``. By default, all that the model has.
+        Such as ``ss``, ``asa``, ``disorder``, ``fold`` and ``location``. By default, all that the model has.
+    db
+        A BLAST database in which ``psiblast`` looks for a profile of each sequence.
+    input_format
+        As for ``--input-format``.
 
     A record that cannot be used gives a warning and is left out. If none can, `CabinsError` is raised.
     """
@@ -64,23 +71,27 @@ def predict(
     skipped: list[CabinsError] = []
     lines = enumerate((line for name, sequence in named.items() for line in (f">{name}", sequence)), 1)
     records = parse_fasta(Path("sequences"), lines, skipped.append, False) if named else ()
-    proteins = read_inputs(paths, skipped.append, records=records)
-    models = load_models([model] if model else [], tasks.split(",") if isinstance(tasks, str) else tasks, proteins)
-    pairs = pair_with_models(proteins, models, skipped.append)
-    if not pairs:
-        raise skipped[0] if skipped else CabinsError("There is nothing to predict.")
-    for error in skipped:
-        warnings.warn(f"Skipped: {error}", stacklevel=2)
-    results = list(predict_all(pairs, Resources(threads).thread_count()))
+    wanted = task_names(tasks if isinstance(tasks, str) else ",".join(tasks))
+    with Spool() as spool:
+        read_inputs(paths, spool, skipped.append, Reading(input_format), records)
+        job = Job(
+            spool, Request([model] if model else [], wanted, None, str(db) if db else None, threads), skipped.append
+        )
+        if not len(spool):
+            raise skipped[0] if skipped else CabinsError("There is nothing to predict.")
+        for error in skipped:
+            warnings.warn(f"Skipped: {error}", stacklevel=2)
+        return _frames(list(job.results()), job.layout)
+
+
+def _frames(results: list[Prediction], layout: Layout) -> Predictions:
     lengths = [len(each.protein) for each in results]
     residues = {
         "id": np.repeat(np.array([each.protein.id for each in results], object), lengths),
         "pos": np.concatenate([np.arange(1, length + 1) for length in lengths]),
         "aa": list("".join(each.protein.sequence for each in results)),
     }
-    for name in RESIDUE_COLUMNS:
-        residues[name] = np.concatenate(
-            [each.columns.get(name, np.full(len(each.protein), np.nan)) for each in results]
-        )
-    summary = [(each.protein.id, len(each.protein), each.model) for each in results]
-    return Predictions(pd.DataFrame(residues), pd.DataFrame(summary, columns=PROTEIN_COLUMNS))
+    for name in residue_columns(layout):
+        parts = [each.columns.get(name, np.full(len(each.protein), np.nan)) for each in results]
+        residues[name] = np.concatenate(parts, dtype=float if all(part.dtype.kind == "f" for part in parts) else object)
+    return Predictions(pd.DataFrame(residues), pd.DataFrame(map(summary, results), columns=protein_columns(layout)))

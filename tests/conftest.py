@@ -1,5 +1,6 @@
 import os
 import shutil
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -8,6 +9,9 @@ from support import EXAMPLE
 from bioscripts.cli import main
 from bioscripts.datasets.catalogue import load_dataset
 from bioscripts.datasets.folder import write_folder
+from bioscripts.errors import CabinsError
+from bioscripts.features.esm.backbones import BACKBONES
+from bioscripts.features.esm.weights import converted
 
 settings.register_profile(
     "seeded",
@@ -18,6 +22,31 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CABINS_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@cache
+def missing_weights():
+    try:
+        converted(BACKBONES["esm2-35m"])
+    except CabinsError as error:
+        return str(error)
+
+
+@pytest.fixture(autouse=True)
+def smallest_backbone(request, monkeypatch, own_cache):
+    """Only marked tests download, and only the 35M model, which stands in as the default."""
+    monkeypatch.setattr("bioscripts.models.prediction.FOR_SEQUENCES", "fast")
+    if not request.node.get_closest_marker("esm"):
+        monkeypatch.setattr("bioscripts.features.esm.weights._download", lambda _: pytest.fail("mark this test esm"))
+    elif missing_weights():
+        pytest.skip(missing_weights())
 
 
 def pytest_runtest_setup(item):

@@ -5,7 +5,17 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-__all__ = ["CABINS", "DECODERS", "RULES", "decode", "decode_continuous", "decoding_rules", "encode", "pattern_numbers"]
+__all__ = [
+    "CABINS",
+    "DECODERS",
+    "EDGES",
+    "RULES",
+    "decode",
+    "decode_continuous",
+    "decoding_rules",
+    "encode",
+    "pattern_numbers",
+]
 
 EDGES = (0, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100)
 CABINS = (*((0, edge) for edge in EDGES if edge <= 50), *((edge, 100) for edge in EDGES if edge >= 50))

@@ -9,10 +9,11 @@ import click
 
 from ..errors import CabinsError
 from .dataset import dataset
-from .learn import cv, evaluate, train, tune
+from .learn import cv, evaluate, report, train, tune
 from .predict import predict
 from .step import step
 from .svm import svm
+from .workflow import run as run_workflow
 
 __all__ = ["main", "run"]
 
@@ -20,12 +21,12 @@ FAILED, INTERRUPTED = 2, 130
 
 
 @click.group(
-    commands=[predict, train, cv, evaluate, tune, dataset, svm, step],
+    commands=[predict, train, cv, evaluate, tune, report, dataset, run_workflow, svm, step],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="svm-cabins")
 def cabins() -> None:
-    """Predict protein secondary structure and solvent accessibility with support vector machines.
+    """Predict protein structure, accessibility, disorder, fold and location with support vector machines.
 
     Exit status: 0, all done; 1, some records were named and skipped; 2, nothing could be done.
     """

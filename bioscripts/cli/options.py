@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
 import math
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from functools import wraps
 from pathlib import Path
@@ -10,11 +12,12 @@ from typing import Any
 import click
 
 from ..cabins.coding import DECODERS
+from ..features.codings import Coding
+from ..features.esm.backbones import WEIGHTS_VARIABLE
 from ..features.sources import SOURCES
-from ..protein import SS_RULES
+from ..protein import SS_RULES, task_names
 from ..svm.plan import GENERATIONS, Search
 from ..svm.resources import Resources
-from ..tasks.settings import TASK_NAMES
 
 Decorator = Callable[[Callable], Callable]
 
@@ -22,6 +25,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 POSITIVE = click.FloatRange(0, math.inf, min_open=True, max_open=True)
 WIDEST_WINDOW = 101
+TASKS = "ss, asa, disorder, fold, location, or a column of labels"
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -52,8 +56,32 @@ def one_of(*names: str) -> click.Choice:
 
 
 def task_list(context: click.Context, parameter: click.Parameter, text: str | None) -> list[str]:
-    names = (one_of(*TASK_NAMES).convert(name, parameter, context) for name in (text or "").replace(",", " ").split())
-    return list(dict.fromkeys(names))
+    return task_names(text or "")
+
+
+def _one_task(context: click.Context, parameter: click.Parameter, text: str) -> str:
+    if len(names := task_names(text)) != 1:
+        raise click.BadParameter("name one task.")
+    return names[0]
+
+
+def _coding_list(context: click.Context, parameter: click.Parameter, text: str | None) -> list[str]:
+    names = list(dict.fromkeys((text or "").lower().replace(",", " ").split()))
+    return [name for name in names if Coding.named(name)]
+
+
+@contextmanager
+def _variable(name: str, value: str) -> Iterator[None]:
+    before, os.environ[name] = os.environ.get(name, ""), value
+    try:
+        yield
+    finally:
+        os.environ[name] = before
+
+
+def _name_weights(context: click.Context, parameter: click.Parameter, folder: Path | None) -> None:
+    if folder:
+        context.with_resource(_variable(WEIGHTS_VARIABLE, str(folder)))
 
 
 def _odd(context: click.Context, parameter: click.Parameter, width: int | None) -> int | None:
@@ -87,7 +115,17 @@ output_folder = click.option(
 dataset = click.option(
     "--dataset", "dataset_name", required=True, metavar="NAME|DIR", help="See 'cabins dataset list'."
 )
-task = click.option("--task", type=one_of(*TASK_NAMES), required=True, help="Secondary structure or accessibility.")
+task = click.option("--task", callback=_one_task, required=True, metavar="TASK", help=f"One of {TASKS}.")
+db = click.option(
+    "--db", metavar="BLASTDB", help="Search this database with psiblast for the profiles that are missing."
+)
+weights = click.option(
+    "--weights",
+    type=FOLDER,
+    callback=_name_weights,
+    expose_value=False,
+    help=f"Folder of ESM-2's weights, in place of a download. Also ${WEIGHTS_VARIABLE}.",
+)
 rule = click.option("--rule", type=one_of(*SS_RULES), help="Eight states to three. [default: the dataset's]")
 decoder = click.option(
     "--decoder", type=one_of(*DECODERS), help="From the 13 cabins to a value. [default: the method's]"
@@ -110,9 +148,17 @@ resources = bundled(
 encoding = together(
     click.option("--classic", is_flag=True, help="Use the settings of the papers."),
     click.option(
-        "--features", type=one_of(*SOURCES), help="[default: profile if the dataset has profiles, else sequence]"
+        "--features", type=one_of(*SOURCES), help="[default: profile for residues that have one, else esm2-35m]"
     ),
     click.option("--window", type=click.IntRange(1, WIDEST_WINDOW), callback=_odd, metavar="ODD", help="[default: 13]"),
+    click.option(
+        "--codings", callback=_coding_list, metavar="aa2,ss3/2,...", help="Of whole proteins, in place of --features."
+    ),
+    click.option(
+        "--split",
+        type=one_of("random", "related"),
+        help="related keeps relatives in one fold. [default: related, or a benchmark's own]",
+    ),
     rule,
 )
 centres = click.option(
@@ -121,12 +167,7 @@ centres = click.option(
 solver = together(
     positive("-C", "--cost", "C", help="The SVMs' C."), positive("--gamma", help="Of the RBF kernel."), centres, seed
 )
-folds = together(
-    click.option("--folds", type=click.IntRange(2), metavar="K", help="[default: the benchmark's own, else 5]"),
-    click.option(
-        "--split", type=one_of("random"), default="random", expose_value=False, help="How chains go to folds."
-    ),
-)
+folds = click.option("--folds", type=click.IntRange(2), metavar="K", help="[default: the benchmark's own, else 5]")
 search = bundled(
     "search",
     Search,

@@ -2,63 +2,120 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
 from ..errors import CabinsError
+from ..io.formats import INPUT_ALIASES, INPUT_FORMATS, OUTPUT_ALIASES, OUTPUT_FORMATS
+from ..models.names import SHIPPED
 from . import options
+
+JOURNAL = ".cabins-unfinished"
+
+
+class Skipped(list[CabinsError]):
+    """The records that could not be used."""
+
+    def report(self, is_anything_left: bool) -> int:
+        """Name them, and give the exit status."""
+        for error in self:
+            click.echo(f"{'skipped' if is_anything_left else 'error'}: {error}", err=True)
+        return int(bool(self)) if is_anything_left else 2
+
+
+def _format_list(context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> list[str]:
+    words = (word.lstrip(".") for word in ",".join(texts).lower().replace(",", " ").split())
+    choice = options.one_of(*OUTPUT_FORMATS)
+    return list(dict.fromkeys(choice.convert(OUTPUT_ALIASES.get(word, word), parameter, context) for word in words))
+
+
+input_argument = click.argument("inputs", nargs=-1, required=True, type=click.Path(allow_dash=True, path_type=Path))
+reading_options = options.together(
+    click.option(
+        "--input-format",
+        type=options.one_of(*INPUT_FORMATS, *INPUT_ALIASES),
+        metavar="NAME",
+        help=f"One of {', '.join(INPUT_FORMATS)}. [default: by content, then by the file's ending]",
+    ),
+    click.option("--allow-nucleotides", is_flag=True, help="Treat records that look like DNA or RNA as protein."),
+)
+format_option = click.option(
+    "--format",
+    "formats",
+    multiple=True,
+    callback=_format_list,
+    metavar="NAME,...",
+    help=f"Of {', '.join(OUTPUT_FORMATS)}. [default: view on a terminal, else tsv]",
+)
+request_options = options.together(
+    click.option(
+        "--model",
+        "models",
+        multiple=True,
+        metavar="NAME|FILE",
+        help=f"{', '.join(SHIPPED)} or a file. If repeated, a protein goes to the first model that takes it. "
+        "[default: profile for a profile, else balanced]",
+    ),
+    click.option(
+        "--tasks",
+        callback=options.task_list,
+        metavar="TASK,...",
+        help=f"Of {options.TASKS}. [default: all that the model has]",
+    ),
+    options.db,
+    options.decoder,
+    options.weights,
+    options.threads,
+)
 
 
 @click.command()
-@click.argument("inputs", nargs=-1, required=True, type=click.Path(allow_dash=True, path_type=Path))
+@input_argument
 @click.option(
-    "-o", "--output", type=options.FOLDER, help="Folder for residues.tsv and proteins.tsv. [default: print the first]"
+    "-o",
+    "--output",
+    type=options.FOLDER,
+    help="Folder for residues.tsv, proteins.tsv and the other formats. [default: print]",
 )
-@click.option(
-    "--model",
-    "model_names",
-    multiple=True,
-    metavar="NAME|FILE",
-    help="'profile', 'sequence' or a file. If repeated, a protein goes to the first model that takes it. "
-    "[default: profile for a PSSM, else sequence]",
-)
-@click.option("--tasks", callback=options.task_list, metavar="ss,asa", help="[default: all that the model has]")
-@click.option("--format", type=options.one_of("tsv"), default="tsv", expose_value=False, help="Layout of the results.")
-@options.decoder
-@click.option("--allow-nucleotides", is_flag=True, help="Treat records that look like DNA or RNA as protein.")
-@options.threads
+@options.together(format_option, request_options, reading_options)
 def predict(
     inputs: tuple[Path, ...],
     output: Path | None,
-    model_names: tuple[str, ...],
-    tasks: list[str],
-    decoder: str | None,
+    formats: list[str],
+    input_format: str | None,
     allow_nucleotides: bool,
-    threads: int | None,
+    **asked: Any,
 ) -> int:
-    """Predict from FASTA files, ASCII PSSMs or folders of them; '-' is standard input."""
-    from tqdm import tqdm
+    """Predict from FASTA files, profiles, alignments or folders of them; '-' is standard input.
 
-    from ..io.inputs import read_inputs
-    from ..models.prediction import load_models, pair_with_models, predict_all
-    from ..report.predictions import protect_labels, write_predictions, write_residues
-    from ..svm.resources import Resources
+    With -o, a run that was stopped resumes when the same command is given again.
+    """
+    from ..io.files import check_writable, files_in
+    from ..io.inputs import Reading, read_inputs
+    from ..io.labelled import protect_labels
+    from ..io.spool import Spool
+    from ..models.prediction import Job, Request
+    from ..models.results import Journal
+    from ..report.predictions import check_formats, print_predictions, write_predictions
 
     if output:
+        check_writable(output)
         protect_labels(output)
-    skipped: list[CabinsError] = []
-    proteins = read_inputs(inputs, skipped.append, allow_nucleotides)
-    models = [model.with_decoder(decoder) for model in load_models(model_names, tasks, proteins)]
-    pairs = pair_with_models(proteins, models, skipped.append)
-    for error in skipped:
-        click.echo(f"{'skipped' if pairs else 'error'}: {error}", err=True)
-    if not pairs:
-        return 2
-    results = tqdm(
-        predict_all(pairs, Resources(threads).thread_count()), total=len(pairs), unit="protein", delay=2, disable=None
-    )
-    if output:
-        write_predictions(results, output)
-    else:
-        write_residues(results, sys.stdout)
-    return 1 if skipped else 0
+    formats = formats or ["view" if sys.stdout.isatty() and not output else "tsv"]
+    skipped = Skipped()
+    with Spool() as spool:
+        read_inputs(inputs, spool, skipped.append, Reading(input_format, allow_nucleotides, "a3m" in formats))
+        job = Job(spool, Request(**asked), skipped.append)
+        if (status := skipped.report(bool(len(spool)))) == 2:
+            return status
+        check_formats(formats, job.layout, spool.ids(), output, files_in(inputs, ""))
+        job.load_weights()
+        if not output:
+            print_predictions(job.results(), formats[0], job.layout, sys.stdout)
+            return status
+        output.mkdir(parents=True, exist_ok=True)
+        with Journal(output / JOURNAL) as journal:
+            write_predictions(job.results(journal), formats, job.layout, output)
+        (output / JOURNAL).unlink()
+    return status

@@ -1,6 +1,7 @@
-"""Dataset folders: ``sequences.fasta``, ``residues.tsv`` and optionally ``profiles/``."""
+"""Dataset folders: ``sequences.fasta``, ``residues.tsv`` or ``proteins.tsv``, and optionally ``profiles/``."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,11 +10,14 @@ import numpy as np
 
 from ..errors import InputError
 from ..io.fasta import fasta_text, read_fasta
-from ..io.files import file_id, write_text
-from ..io.pssm import check_same_sequence, read_pssm
+from ..io.files import file_id, plain_name, publishing
+from ..io.inputs import read_profile
+from ..io.pssm import check_same_sequence
 from ..io.tables import header_line, read_table, residue_lines
 from ..protein import MAXIMUM_AREAS, SS3, SS8, SS_RULES, Protein, reduce_states, residue_codes
 from .dataset import Dataset
+from .labels import LabelColumn, check_id, read_traits
+from .names import MEMBERS
 
 __all__ = ["read_folder", "write_folder"]
 
@@ -23,27 +27,35 @@ UNKNOWN = ("", "?", "X", "NA", "N/A", "#N/A", "NAN", "NULL", "NONE")
 COIL = ("-", "_", "~", "L", "P")
 
 
-def _member(folder: Path, name: str) -> Path:
-    for path in (folder / name, folder / f"{name}.gz"):
-        if path.exists():
-            return path
-    raise InputError(folder, f"has no {name}. A dataset folder needs sequences.fasta and residues.tsv.")
+def _member(folder: Path, pattern: str) -> Path | None:
+    found = [path for path in sorted(folder.iterdir()) if re.fullmatch(pattern, plain_name(path).name, re.IGNORECASE)]
+    exact = [path for path in found if path.name in ("sequences.fasta", "residues.tsv", "proteins.tsv")]
+    if len(exact or found) > 1:
+        raise InputError(folder, f"has both {found[0].name} and {found[1].name}. Remove one.")
+    return next(iter(exact or found), None)
 
 
 def read_folder(folder: Path) -> Dataset:
-    fasta, table = _member(folder, "sequences.fasta"), _member(folder, "residues.tsv")
+    fasta, table, traits_table = (_member(folder, pattern) for pattern in MEMBERS)
+    if not fasta or not (table or traits_table):
+        lacking = "residues.tsv or proteins.tsv" if fasta else "sequences.fasta"
+        remedy = "A dataset folder needs sequences.fasta, and labels in residues.tsv or proteins.tsv (or .csv)."
+        raise InputError(folder, f"has no {lacking}. {remedy}")
     sequences = {record.id: record.sequence for record in read_fasta(fasta)}
-    columns = _read_columns(table, sequences)
+    problems: dict[str, str] = {}
+    columns = _read_columns(table, sequences, problems) if table else {}
+    traits = read_traits(traits_table, sequences, problems) if traits_table else {}
     profiles = _profile_files(folder / "profiles", sequences)
     proteins = []
     for name, sequence in sequences.items():
-        protein = _labelled(name, sequence, columns.get(name, {}))
+        protein = replace(_labelled(name, sequence, columns.get(name, {})), traits=traits.get(name, {}))
         if name in profiles:
-            found = read_pssm(profiles[name])
+            found = read_profile(profiles[name])
             check_same_sequence(profiles[name], found.sequence, fasta, sequence)
             protein = replace(protein, profile=found.profile)
         proteins.append(protein)
-    return Dataset(folder.resolve().name, proteins).with_rule(_rule_of(table, proteins))
+    dataset = Dataset(folder.resolve().name, proteins, split="related", problems=problems)
+    return dataset.with_rule(_rule_of(table or folder, proteins))
 
 
 def _profile_files(folder: Path, sequences: dict[str, str]) -> dict[str, Path]:
@@ -56,13 +68,17 @@ def _profile_files(folder: Path, sequences: dict[str, str]) -> dict[str, Path]:
     return files
 
 
-def _read_columns(table: Path, sequences: dict[str, str]) -> dict[str, dict[str, np.ndarray]]:
+def _read_columns(table: Path, sequences: dict[str, str], problems: dict[str, str]) -> dict[str, dict[str, np.ndarray]]:
     columns: dict[str, dict[str, np.ndarray]] = {}
     first_lines: dict[str, list[int]] = {}
+    own: dict[str, LabelColumn] = {}
+    places: list[tuple[str, int]] = []
     for line, row in read_table(table, ("id", "pos")):
-        name = row["id"]
-        if name not in sequences:
-            raise InputError(table, f"{name!r} is not an id in sequences.fasta. Add it, or remove its rows.", line)
+        name = check_id(table, line, row["id"], sequences)
+        if not first_lines:
+            own = {
+                key: LabelColumn(table, key) for key in row if key and key not in (*STATES, *NUMBERS, "id", "pos", "aa")
+            }
         sequence = sequences[name]
         if name not in columns:
             columns[name] = {key: np.full(len(sequence), "", "U1") for key in STATES if key in row}
@@ -78,6 +94,16 @@ def _read_columns(table: Path, sequences: dict[str, str]) -> dict[str, dict[str,
                     values[position] = _state(key, cell) if key in STATES else _number(key, cell)
         except ValueError as error:
             raise InputError(table, f"{name}: {error}.", line) from error
+        if own:
+            places.append((name, position))
+            for key, column in own.items():
+                column.add(row[key], line)
+    for key, column in own.items():
+        if (labels := column.labels(problems)) is not None:
+            for (name, position), label in zip(places, labels, strict=True):
+                if key not in columns[name]:
+                    columns[name][key] = np.full(len(sequences[name]), column.unknown, labels.dtype)
+                columns[name][key][position] = label
     rsa = np.concatenate([[np.nan], *(each["rsa"] for each in columns.values() if "rsa" in each)])
     if (rsa > 0).any() and np.nanmax(rsa) < 2:
         raise InputError(table, "rsa looks like a fraction, but must be in percent. Multiply it by 100.")
@@ -113,7 +139,9 @@ def _number(column: str, cell: str) -> float:
 
 
 def _labelled(name: str, sequence: str, columns: dict[str, np.ndarray]) -> Protein:
-    labels = {key: columns[key] for key in STATES if key in columns}
+    labels = {key: values for key, values in columns.items() if key not in NUMBERS}
+    if "p_disorder" in labels and "disorder" not in labels:  # as in a result
+        labels["disorder"] = labels.pop("p_disorder")
     if "rsa" in columns or "asa" in columns:
         from_area = 100 * columns.get("asa", np.nan) / MAXIMUM_AREAS[residue_codes(sequence)]
         rsa = columns.get("rsa", from_area)
@@ -136,8 +164,12 @@ def _rule_of(table: Path, proteins: Sequence[Protein]) -> str:
 
 def write_folder(folder: Path, proteins: Sequence[Protein]) -> None:
     """Sequences and labels. Profiles are files of their own."""
-    names = [key for key in ("ss3", "ss8", "rsa") if any(key in protein.labels for protein in proteins)]
+    names = [key for key in ("ss3", "ss8", "rsa", "disorder") if any(key in protein.labels for protein in proteins)]
     names.append("segment")
     rows = (residue_lines(each, {**each.labels, "segment": each.segments + 1}, names) for each in proteins)
-    write_text(folder / "sequences.fasta", fasta_text(proteins))
-    write_text(folder / "residues.tsv", header_line(names) + "".join(rows))
+    with (
+        publishing(folder, last="sequences.fasta") as staged,
+        staged("residues.tsv").open("w", encoding="utf-8") as stream,
+    ):
+        stream.writelines([header_line(names), *rows])
+        staged("sequences.fasta").write_text(fasta_text(proteins), encoding="utf-8")

@@ -6,8 +6,9 @@ import numpy as np
 
 from ..cabins.coding import CABINS, DECODERS, RULES, decode, decoding_rules, encode, pattern_numbers
 from ..protein import AMINO_ACIDS, MAXIMUM_AREAS
-from ..tasks.predictor import TASKS
-from .bootstrap import Figure, figure_columns
+from ..tasks.accessibility import Accessibility
+from .bootstrap import figure_columns
+from .quantity import Errors
 from .scored import Evaluation, Scored, Table
 
 __all__ = ["evaluate_accessibility"]
@@ -16,43 +17,10 @@ LENGTH_EDGES = (0, 100, 200, 300, 400)
 IRREGULAR_PATTERNS_SHOWN = 10
 
 
-class _Errors:
-    def __init__(self, scored: Scored) -> None:
-        self.bootstrap, self.observed, self.predicted = (
-            scored.bootstrap,
-            scored.observed("rsa"),
-            scored.predicted["rsa"],
-        )
-
-    def figures(self, where: np.ndarray | None = None, predicted: np.ndarray | None = None) -> dict[str, Figure]:
-        predicted = self.predicted if predicted is None else predicted
-        return {
-            "mae": self.bootstrap.mean(np.abs(predicted - self.observed), where),
-            "r": self.bootstrap.correlation(predicted, self.observed, where),
-        }
-
-    def row(self, where: np.ndarray) -> dict[str, float]:
-        """How many residues a group has, and its error."""
-        figures = {
-            "percent": self.bootstrap.percent(where),
-            "mae": self.bootstrap.mean(np.abs(self.predicted - self.observed), where),
-            "observed": self.bootstrap.mean(self.observed, where),
-            "predicted": self.bootstrap.mean(self.predicted, where),
-        }
-        return {"residues": int(where.sum()), **figure_columns(figures)}
-
-    def rows(self, column: str, groups: dict[str, np.ndarray]) -> list[dict]:
-        return [{column: name, **self.row(where)} for name, where in groups.items()]
-
-
 def evaluate_accessibility(scored: Scored) -> Evaluation:
-    errors, inside = _Errors(scored), scored.scores[:, : len(CABINS)] > 0
+    errors, inside = Errors(scored, "rsa"), scored.scores[:, : len(CABINS)] > 0
     area_errors = np.abs(errors.predicted - errors.observed) * MAXIMUM_AREAS[scored.codes] / 100
     figures = errors.figures() | {"mae_area": scored.bootstrap.mean(area_errors)}
-    ids = np.array([protein.id for protein in scored.residues.proteins], object)
-    members = {
-        name: np.isin(ids, some)[scored.chains] for name, some in scored.held_out.dataset.subsets.get("asa", {}).items()
-    }
     rules, lengths = decoding_rules(inside), scored.residues.lengths[scored.chains]
     tens = np.clip(np.ceil(errors.observed / 10) - 1, 0, 9)
     by_rule = {name: rules == index for index, name in enumerate(RULES)}
@@ -62,20 +30,41 @@ def evaluate_accessibility(scored: Scored) -> Evaluation:
     by_length[f"over {LENGTH_EDGES[-1]}"] = lengths > LENGTH_EDGES[-1]
     tables = [
         Table("methods", "Other methods on the same residues", _methods(scored, errors)),
-        Table("cabins", "Accuracy of each cabin", _cabins(scored, encode(errors.observed), inside)),
-        Table("patterns", "Output patterns (0 is inside)", _patterns(errors, inside, rules)),
+        Table(
+            "cabins",
+            "Accuracy of each cabin",
+            _cabins(scored, encode(errors.observed), inside),
+            chart=("bars", "cabin", "accuracy"),
+        ),
+        Table(
+            "patterns",
+            "Output patterns (0 is inside)",
+            _patterns(errors, inside, rules),
+            chart=("bars", "pattern", "percent"),
+        ),
         Table("rules", "Decoding rules", errors.rows("rule", by_rule)),
-        Table("by_range", "Error by observed accessibility", errors.rows("range", by_range)),
-        Table("by_residue", "Error by amino acid", errors.rows("amino_acid", by_residue)),
-        Table("by_length", "Error by chain length", errors.rows("length", by_length)),
+        Table(
+            "by_range",
+            "Error by observed accessibility",
+            errors.rows("range", by_range),
+            chart=("bars", "range", "mae"),
+        ),
+        Table(
+            "by_residue",
+            "Error by amino acid",
+            errors.rows("amino_acid", by_residue),
+            chart=("bars", "amino_acid", "mae"),
+        ),
+        Table("by_length", "Error by chain length", errors.rows("length", by_length), chart=("bars", "length", "mae")),
+        errors.density(0, 100),
     ]
-    return Evaluation(figures, tables, {name: errors.figures(where) for name, where in members.items()})
+    return Evaluation(figures, tables, {name: errors.figures(where) for name, where in scored.subsets.items()})
 
 
-def _methods(scored: Scored, errors: _Errors) -> list[dict]:
+def _methods(scored: Scored, errors: Errors) -> list[dict]:
     settings = scored.held_out.settings
     predictions = {
-        f"cabins, {name} decoder": TASKS["asa"].decode(scored.scores, scored.codes, settings.changed(decoder=name))[
+        f"cabins, {name} decoder": Accessibility(settings.changed(decoder=name)).decode(scored.scores, scored.codes)[
             "rsa"
         ]
         for name in DECODERS
@@ -97,7 +86,7 @@ def _cabins(scored: Scored, observed: np.ndarray, predicted: np.ndarray) -> list
     return rows
 
 
-def _patterns(errors: _Errors, inside: np.ndarray, rules: np.ndarray) -> list[dict]:
+def _patterns(errors: Errors, inside: np.ndarray, rules: np.ndarray) -> list[dict]:
     """Every regular pattern that occurs, in order of value, then the commonest of the others."""
     numbers = pattern_numbers(inside)
     _, examples, counts = np.unique(numbers, return_index=True, return_counts=True)

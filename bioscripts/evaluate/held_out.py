@@ -1,24 +1,33 @@
 """Scores for proteins that a model did not train on: by cross-validation, or from a finished model."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..datasets.dataset import Dataset
 from ..errors import CabinsError
+from ..io.cache import cache_folder, digest
+from ..io.files import write_text
 from ..models.model import Model
-from ..protein import SS8
-from ..svm.resources import Resources, run_parallel
-from ..tasks.predictor import TASKS
-from ..tasks.residues import Residues, is_known
+from ..models.storage import AnyPredictor
+from ..protein import SS8, Protein
+from ..svm.progress import counted
+from ..svm.resources import Resources
+from ..tasks.kinds import rows_of, task_of
+from ..tasks.panel import ProteinPredictor
+from ..tasks.residues import is_known
 from ..tasks.settings import Settings
 
-__all__ = ["HeldOut", "apply_model", "labelled_part"]
+__all__ = ["HeldOut", "apply_model", "keep_training_sequences"]
+
+UNRELATED = "chains unrelated to the training set"
 
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """`scores` has a row for each residue of the dataset; `folds`, after cross-validation, one for each protein."""
+    """`scores` has a row for each residue, or each protein; `folds`, after cross-validation, one for each protein."""
 
     dataset: Dataset
     settings: Settings
@@ -26,37 +35,79 @@ class HeldOut:
     protocol: str
     folds: np.ndarray | None = None
     baselines: dict[str, np.ndarray] = field(default_factory=dict)  # other methods' predictions
+    related: int | None = None  # how many chains have a relative in the training set, if that was looked up
 
     def decode(self) -> dict[str, np.ndarray]:
-        return TASKS[self.settings.task].decode(self.scores, Residues(self.dataset.proteins).codes, self.settings)
+        return task_of(self.settings).decode(self.scores, rows_of(self.dataset.proteins, self.settings).codes)
 
 
-def labelled_part(dataset: Dataset, task: str, rule: str | None = None) -> Dataset:
-    """The proteins that have labels for a task, with three states by `rule` if one is given."""
-    label = TASKS[task].label
-    proteins = [each for each in dataset.proteins if label in each.labels and is_known(each.labels[label]).any()]
-    if not proteins:
-        columns = {"ss": "ss3 or ss8", "asa": "rsa or asa"}[task]
-        raise CabinsError(f"The dataset {dataset.name} has no labels for {task}. They go in a column {columns}.")
-    part = replace(dataset, proteins=proteins)
-    if task != "ss" or rule in (None, dataset.ss_rule):
-        return part
-    residues = Residues(proteins)
-    if (is_known(residues.labels("ss3")) & ~is_known(residues.labels("ss8"))).any():
-        raise CabinsError(f"The dataset {dataset.name} lacks eight states, so its rule stays '{dataset.ss_rule}'.")
-    return part.with_rule(str(rule))
+def keep_training_sequences(dataset: Dataset) -> str:
+    """Keep them in the cache, for ``evaluate``, and return their checksum. A shared model gives away only that."""
+    text = "\n".join(sorted({protein.sequence for protein in dataset.proteins}))
+    with suppress(OSError):  # a cache that cannot be written is no reason to lose the model
+        write_text(cache_folder() / "trained-on" / digest(text), text)
+    return digest(text)
 
 
-def apply_model(model: Model, dataset: Dataset, task: str, resources: Resources) -> HeldOut:
-    predictor = model.predictor(task)
+def _training_sequences(predictor: AnyPredictor) -> list[str]:
+    kept = {path.name: path for path in (cache_folder() / "trained-on").glob("*")}
+    return path.read_text().split() if (path := kept.get(predictor.trained_on.get("checksum", ""))) else []
+
+
+def _check_fit(model: Model, predictor: AnyPredictor, dataset: Dataset) -> None:
+    settings, task = predictor.settings, task_of(predictor.settings)
     for protein in dataset.proteins:
-        if problem := predictor.settings.encoding.objection(protein):
+        if problem := settings.encoding.objection(protein):
             raise CabinsError(f"Model {model.name}: {problem}")
-    scores = np.vstack(run_parallel(predictor.scores, dataset.proteins, resources.thread_count()))
-    settings = predictor.settings
+    labels = rows_of(dataset.proteins, settings).labels(task.label)
+    known = labels[is_known(labels)]
+    if not len(known) or (settings.classes and (known.dtype.kind == "f" or not np.isin(known, settings.classes).any())):
+        wanted = ", ".join(settings.classes[:5]) or "numbers"
+        table = "proteins.tsv" if settings.per_protein else "residues.tsv"
+        raise CabinsError(f"The dataset {dataset.name} has none of the labels of {model.name}: {wanted}, in {table}.")
+
+
+def apply_model(
+    model: Model, dataset: Dataset, task: str, resources: Resources, training: Sequence[Protein] = ()
+) -> HeldOut:
+    """`training` is what the model learned from. Without it, the cache may know."""
+    predictor = model.predictor(task)
+    settings, proteins = predictor.settings, dataset.proteins
+    _check_fit(model, predictor, dataset)
+    embeddings = rows_of(proteins, settings).embeddings(resources)
+
+    def score(protein: Protein) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        if not isinstance(predictor, ProteinPredictor):
+            return predictor.scores(protein, predictor.outputs(protein, embeddings, 1)), {}
+        panel, outputs = predictor.stages, predictor.coding_outputs(protein, embeddings)
+        return predictor.scores(protein, panel.combine(outputs)), panel.rivals(outputs, predictor.readout)
+
+    parts, others = zip(*counted(embeddings.map(score, proteins), lambda _: 1, len(proteins), "proteins"), strict=True)
+    scores, rivals = np.vstack(parts), {name: np.concatenate([each[name] for each in others]) for name in others[0]}
     protocol = f"model {model.name}, trained on {predictor.trained_on['dataset']}"
     if task == "ss" and scores.shape[1] != len(SS8) and settings.rule != dataset.ss_rule:
         protocol += f" under another rule ({settings.rule})"
-    if dataset.name not in predictor.trained_on.get("unrelated_to", ()):
-        protocol += "; relatives of its training chains were not removed, so the figures may be too high"
-    return HeldOut(dataset, settings.changed(rule=dataset.ss_rule), scores, protocol)
+    held_out = HeldOut(dataset, settings.changed(rule=dataset.ss_rule), scores, protocol, None, rivals)
+    if dataset.name in predictor.trained_on.get("unrelated_to", ()) and dataset.split != "related" and not training:
+        return held_out
+    return _with_relatives(held_out, [protein.sequence for protein in training] or _training_sequences(predictor))
+
+
+def _with_relatives(held_out: HeldOut, training: Sequence[str]) -> HeldOut:
+    from ..io.relatives import have_relatives  # slow to import
+
+    dataset, task = held_out.dataset, held_out.settings.task
+    if not training:
+        remark = (
+            "relatives of its training chains were not looked for (see --training-set), so the figures may be too high"
+        )
+        return replace(held_out, protocol=f"{held_out.protocol}; {remark}")
+    is_related = have_relatives([protein.sequence for protein in dataset.proteins], training)
+    remark = f"{sum(is_related)} of {len(is_related)} test chains are related to its training set"
+    if any(is_related):
+        remark += ", so the figures may be too high"
+        unrelated = [protein.id for protein, has_one in zip(dataset.proteins, is_related, strict=True) if not has_one]
+        dataset = replace(
+            dataset, subsets={task: {**dataset.subsets.get(task, {}), **({UNRELATED: unrelated} if unrelated else {})}}
+        )
+    return replace(held_out, dataset=dataset, protocol=f"{held_out.protocol}; {remark}", related=sum(is_related))

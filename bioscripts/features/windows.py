@@ -4,9 +4,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..errors import CabinsError
+from ..io.profiles import BACKGROUND, sequence_profile
 from ..io.pssm import relative_entropy
 from ..protein import AMINO_ACIDS, Protein, residue_codes
-from .profiles import BACKGROUND, sequence_profile
 from .sources import Encoding
 
 __all__ = ["encode_protein", "position_values", "window_weights", "windows"]

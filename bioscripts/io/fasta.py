@@ -7,17 +7,29 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from ..errors import CabinsError, InputError
+from ..errors import CabinsError, Conflict, InputError
 from ..protein import LONGEST_SEQUENCE, Protein
 from .files import Line, file_id, numbered_lines
 
-__all__ = ["OnSkip", "Record", "fasta_text", "parse_fasta", "read_fasta", "refuse", "unique_records"]
+__all__ = [
+    "OnSkip",
+    "Record",
+    "check_same_record",
+    "entries",
+    "fasta_text",
+    "looks_like_nucleotides",
+    "parse_fasta",
+    "read_fasta",
+    "refuse",
+    "unique_records",
+]
 
 log = logging.getLogger(__name__)
 
 OnSkip = Callable[[CabinsError], None]
 
 SHORTEST_NUCLEOTIDES, NUCLEOTIDE_SHARE = 30, 0.95
+LARGEST_RECORD = 20 * LONGEST_SEQUENCE  # a shorter one that is too long is only skipped
 _LAYOUT = re.compile(r"[\s\d]+")  # spaces and position numbers, as in GenBank
 _FOREIGN = re.compile(r"[^A-Za-z*.\-]")
 _BARE_SEQUENCE = re.compile(r"[A-Z*.\-\s\d]+|[a-z*.\-\s\d]+")
@@ -43,7 +55,7 @@ def read_fasta(path: Path) -> list[Record]:
 def parse_fasta(path: Path, lines: Iterable[Line], on_skip: OnSkip, allow_nucleotides: bool) -> Iterator[Record]:
     """Records with upper-case sequences. The id is the header's first word. Bad records go to `on_skip`."""
     warned: set[str] = set()
-    for start, header, body in _entries(path, lines):
+    for start, header, body in entries(path, lines):
         try:
             if not header.split():
                 raise InputError(path, "the header has no id. Put a name after '>'.", start)
@@ -62,14 +74,19 @@ def parse_fasta(path: Path, lines: Iterable[Line], on_skip: OnSkip, allow_nucleo
         yield Record(name, sequence, path, start)
 
 
-def _entries(path: Path, lines: Iterable[Line]) -> Iterator[tuple[int, str, list[Line]]]:
-    start, header, body = 0, "", []
+def entries(path: Path, lines: Iterable[Line]) -> Iterator[tuple[int, str, list[Line]]]:
+    """Each record's line number, header and other lines."""
+    start, header, size = 0, "", 0
+    body: list[Line] = []
     for number, line in chain(lines, [(0, ">")]):
         # A byte-order mark is left inside files that were joined.
         text = line.strip().lstrip("\ufeff")
         if not text.startswith(">"):
             if text and not text.startswith((";", "#", "//")):
                 body.append((number, text))
+                if (size := size + len(text)) > LARGEST_RECORD:
+                    problem = f"the record is far past the limit of {LONGEST_SEQUENCE:,} residues."
+                    raise InputError(path, f"{problem} Is this a genome? Give its proteins.", start or 1)
             continue
         if start:
             yield start, header, body
@@ -77,17 +94,19 @@ def _entries(path: Path, lines: Iterable[Line]) -> Iterator[tuple[int, str, list
             yield _bare_entry(path, body)
         elif stray := [at for at, title in body if re.fullmatch(r"[A-Z*]{12,}|[a-z*]{12,}", title)]:
             raise InputError(path, "a sequence comes before the first header. Put a '>name' line above it.", stray[0])
-        start, header, body = number, text[1:], []
+        start, header, body, size = number, text[1:], [], 0
 
 
 def _bare_entry(path: Path, body: list[Line]) -> tuple[int, str, list[Line]]:
     """A file with no header is one sequence, named after the file."""
     if not body:
-        raise InputError(path, "the file is empty. Give a FASTA file or an ASCII PSSM.")
+        raise InputError(path, "the file is empty. Give FASTA, a profile or an alignment.")
     for number, text in body:
         if not _BARE_SEQUENCE.fullmatch(text):
-            raise InputError(path, "neither FASTA, where a record starts with '>', nor an ASCII PSSM.", number)
-    return body[0][0], "stdin" if str(path) == "-" else file_id(path), body
+            raise InputError(
+                path, "neither FASTA, where a record starts with '>', nor a profile or an alignment.", number
+            )
+    return body[0][0], file_id(path), body
 
 
 def _clean(path: Path, name: str, start: int, body: list[Line], allow_nucleotides: bool) -> tuple[str, set[str]]:
@@ -102,7 +121,7 @@ def _clean(path: Path, name: str, start: int, body: list[Line], allow_nucleotide
         raise InputError(path, f"{name} has no residues. Add its sequence or remove the header.", start)
     if len(sequence) > LONGEST_SEQUENCE:
         raise InputError(path, f"{name} has {len(sequence):,} residues; the limit is {LONGEST_SEQUENCE:,}.", start)
-    if not allow_nucleotides and _looks_like_nucleotides(sequence):
+    if not allow_nucleotides and looks_like_nucleotides(sequence):
         raise InputError(path, f"{name} looks like DNA or RNA. Translate it, or pass --allow-nucleotides.", start)
     remarks = {
         "gaps were removed": ungapped != letters,
@@ -112,7 +131,7 @@ def _clean(path: Path, name: str, start: int, body: list[Line], allow_nucleotide
     return sequence.replace("*", "X"), {remark for remark, applies in remarks.items() if applies}
 
 
-def _looks_like_nucleotides(sequence: str) -> bool:
+def looks_like_nucleotides(sequence: str) -> bool:
     # Repeats such as poly-alanine or (GA)n are proteins, so three of the bases must occur.
     return (
         len(sequence) >= SHORTEST_NUCLEOTIDES
@@ -125,11 +144,14 @@ def unique_records(records: Iterable[Record]) -> list[Record]:
     """A repeated record is one protein. One id on two sequences is an error."""
     seen: dict[str, Record] = {}
     for record in records:
-        first = seen.setdefault(record.id, record)
-        if first.sequence != record.sequence:
-            problem = f"{record.id} also names another sequence, at {first.path}, line {first.line}. Rename one."
-            raise InputError(record.path, problem, record.line)
+        check_same_record(seen.setdefault(record.id, record), record)
     return list(seen.values())
+
+
+def check_same_record(first: Record, second: Record) -> None:
+    if first.sequence != second.sequence:
+        problem = f"{second.id} also names another sequence, at {first.path}, line {first.line}. Rename one."
+        raise Conflict(second.path, problem, second.line)
 
 
 def fasta_text(proteins: Iterable[Protein]) -> str:

@@ -1,71 +1,126 @@
-"""Proteins from a mix of FASTA files, PSSMs and folders of them."""
+"""Proteins from a mix of FASTA files, profiles, alignments and folders of them."""
 
 import logging
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from ..errors import CabinsError, InputError
+from ..errors import CabinsError, Conflict, InputError
 from ..protein import Protein
-from .fasta import OnSkip, Record, parse_fasta, unique_records
-from .files import file_id, numbered_lines, plain_name
+from .alignments import CLUSTAL_TITLE, STOCKHOLM_TITLE, parse_alignment
+from .fasta import OnSkip, Record, check_same_record, parse_fasta
+from .files import Line, file_id, files_in, numbered_lines, plain_name
+from .formats import INPUT_ALIASES, INPUT_FORMATS
+from .matrices import is_mtx, parse_hhm, parse_mtx
 from .pssm import HEADER_LINES, check_same_sequence, is_pssm, parse_pssm
+from .spool import Spool
 
-__all__ = ["read_inputs"]
+__all__ = ["Reading", "read_inputs", "read_profile"]
 
 log = logging.getLogger(__name__)
 
-ALIGNMENT_ENDINGS = (".a3m", ".a2m", ".afa", ".aln")
+
+@dataclass(frozen=True)
+class Reading:
+    input_format: str | None = None
+    allow_nucleotides: bool = False
+    keeps_alignments: bool = False
 
 
-def _files(paths: Iterable[Path]) -> Iterator[Path]:
-    for path in paths:
-        if not path.is_dir():
-            yield path
-        elif found := sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith(".")):
-            yield from found
-        else:
-            raise InputError(path, "the folder has no files. Give FASTA files or ASCII PSSMs.")
+def _named_format(path: Path) -> str:
+    ending = Path(plain_name(path).name.lower().removesuffix(".txt")).suffix[1:]
+    ending = INPUT_ALIASES.get(ending, ending)
+    return ending if ending in INPUT_FORMATS else "fasta"
+
+
+def _format(path: Path, head: list[Line], asked: str | None) -> str:
+    """Content decides. Only the name, or the user, can say that FASTA records are one alignment."""
+    texts = [line.strip() for _, line in head]
+    before_records = texts[: next((at for at, text in enumerate(texts) if text.startswith(">")), None)]
+    has_records = len(before_records) < len(texts)
+    if any(text.startswith("HHsearch") for text in before_records):
+        return "hhm"
+    if any(map(STOCKHOLM_TITLE.match, before_records)):
+        return "stockholm"
+    if not has_records:
+        for name, fits in (
+            ("clustal", any(map(CLUSTAL_TITLE.match, texts))),
+            ("pssm", is_pssm(head)),
+            ("mtx", is_mtx(head)),
+        ):
+            if fits:
+                return name
+    named = INPUT_ALIASES.get(asked, asked) if asked else _named_format(path)
+    return "fasta" if has_records and not asked and named in ("pssm", "mtx") else named
+
+
+def _opened(path: Path, asked: str | None) -> tuple[str, Iterable[Line]]:
+    lines = numbered_lines(path)
+    head = list(islice(lines, HEADER_LINES))
+    return _format(path, head, asked), chain(head, lines)
+
+
+def _parse_profile(path: Path, lines: Iterable[Line], kind: str, reading: Reading) -> Protein:
+    if parser := {"pssm": parse_pssm, "hhm": parse_hhm, "mtx": parse_mtx}.get(kind):
+        return parser(path, lines)
+    return parse_alignment(path, lines, kind, reading.keeps_alignments, reading.allow_nucleotides)
+
+
+def read_profile(path: Path) -> Protein:
+    """A file that is known to be a profile, so FASTA in it is an alignment."""
+    kind, lines = _opened(path, None)
+    return _parse_profile(path, lines, kind, Reading(allow_nucleotides=True))
+
+
+def _add_records(records: Iterable[Record], spool: Spool) -> None:
+    with spool.whole_or_nothing():  # the last record of a truncated file would be cut short
+        for record in records:
+            if first := spool.record(record.id):
+                check_same_record(first, record)
+            else:
+                spool.put(Protein(record.id, record.sequence), record.path, record.line)
 
 
 def read_inputs(
-    paths: Iterable[Path], on_skip: OnSkip, allow_nucleotides: bool = False, records: Iterable[Record] = ()
-) -> list[Protein]:
-    """A file's content decides its format. A profile pairs with the FASTA record that has its id."""
-    records = list(records)
-    profiles: dict[str, tuple[Path, Protein]] = {}
+    paths: Iterable[Path], spool: Spool, on_skip: OnSkip, reading: Reading, records: Iterable[Record] = ()
+) -> None:
+    """Fill `spool`. A profile pairs with the FASTA record that has its id."""
+    if reading.input_format not in (None, *INPUT_FORMATS, *INPUT_ALIASES):
+        raise CabinsError(f"{reading.input_format} is not one of the input formats: {', '.join(INPUT_FORMATS)}.")
+    _add_records(records, spool)
     unusable: set[str] = set()
-    for path in {file.resolve(): file for file in _files(paths)}.values():
-        ending, lines = plain_name(path).suffix.lower(), numbered_lines(path)
-        is_profile = ending in (".pssm", *ALIGNMENT_ENDINGS)
-        try:
-            if ending in ALIGNMENT_ENDINGS:
-                raise InputError(path, "alignments are not read. Make a PSSM of it with 'psiblast -in_msa'.")
-            head = list(islice(lines, HEADER_LINES))
-            is_profile = not any(line.lstrip().startswith(">") for _, line in head) and (is_profile or is_pssm(head))
-            if not is_profile:
-                records += list(parse_fasta(path, chain(head, lines), on_skip, allow_nucleotides))
-                continue
-            found = parse_pssm(path, chain(head, lines))
-        except InputError as error:
-            on_skip(error)
-            if is_profile:  # the sequence alone must not stand in for a profile that was meant to be used
-                unusable.add(file_id(path))
-            continue
-        if found.profile and found.profile.kind == "pssm" and not found.profile.entropy.any():
-            log.warning("%s: its percentages show no relatives of the sequence. Expect less accuracy.", path)
-        if (other := profiles.setdefault(found.id, (path, found))[0]) != path:
-            raise CabinsError(f"{other} and {path} both give the id {found.id}. Rename one.")
-    proteins = []
-    for record in unique_records(records):
-        if record.id in profiles:
-            path, protein = profiles.pop(record.id)
+    with Spool() as profiles:
+        for path in files_in(paths, "FASTA files, profiles or alignments"):
+            kind = reading.input_format or _named_format(path)
             try:
-                check_same_sequence(path, protein.sequence, record.path, record.sequence)
-                proteins.append(replace(protein, sequence=record.sequence))
+                kind, lines = _opened(path, reading.input_format)
+                if kind == "fasta":
+                    _add_records(parse_fasta(path, lines, on_skip, reading.allow_nucleotides), spool)
+                else:
+                    _add_profile(_parse_profile(path, lines, kind, reading), path, profiles)
+            except Conflict:
+                raise
             except InputError as error:
                 on_skip(error)
-        elif record.id not in unusable:
-            proteins.append(Protein(record.id, record.sequence))
-    return proteins + [protein for _, protein in profiles.values()]
+                if kind != "fasta":  # the sequence alone must not stand in for a profile that was meant to be used
+                    unusable.add(file_id(path))
+        for name in unusable:
+            spool.remove(name)
+        for protein in profiles:
+            searched, record = profiles.record(protein.id), spool.record(protein.id)
+            try:
+                if searched and record:
+                    check_same_sequence(searched.path, protein.sequence, record.path, record.sequence)
+                spool.put(protein)
+            except InputError as error:
+                on_skip(error)
+                spool.remove(protein.id)
+
+
+def _add_profile(protein: Protein, path: Path, profiles: Spool) -> None:
+    if other := profiles.record(protein.id):
+        raise Conflict(path, f"it and {other.path} both give the id {protein.id}. Rename one.")
+    if protein.profile and protein.profile.kind != "scores" and not protein.profile.entropy.any():
+        log.warning("%s: it shows no relatives of the sequence. Expect less accuracy.", path)
+    profiles.put(protein, path)

@@ -11,7 +11,15 @@ from ..errors import InputError
 from ..protein import AMINO_ACIDS, LONGEST_SEQUENCE, Profile, Protein, residue_codes
 from .files import Line, file_id, numbered_lines
 
-__all__ = ["HEADER_LINES", "check_same_sequence", "is_pssm", "parse_pssm", "read_pssm", "relative_entropy"]
+__all__ = [
+    "HEADER_LINES",
+    "LOWEST_SCORE",
+    "check_same_sequence",
+    "is_pssm",
+    "parse_pssm",
+    "read_pssm",
+    "relative_entropy",
+]
 
 HEADER_LINES = 20  # the column letters come within these
 LOWEST_SCORE = -16  # stands for minus infinity, which BLAST prints as -I

@@ -1,24 +1,26 @@
 """Tables of text: reading them as spreadsheets save them, and writing ``residues.tsv``."""
 
+import csv
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import InputError
-from ..protein import Protein
+from ..protein import Protein, label_name
 from .delimited import split_rows
 from .files import numbered_lines
 
-__all__ = ["RESIDUE_COLUMNS", "Columns", "header_line", "read_table", "residue_lines", "text_cell"]
+__all__ = ["RESIDUE_COLUMNS", "Columns", "header_line", "read_table", "residue_lines", "table_line", "text_cell"]
 
 Columns = Mapping[str, np.ndarray]
 
 RESIDUE_COLUMNS = ("ss3", "p_H", "p_E", "p_C", "ss8", "rsa", "asa", "p_disorder")
-DECIMALS = {"p_H": 3, "p_E": 3, "p_C": 3, "rsa": 2, "observed_rsa": 2, "asa": 1, "p_disorder": 3}
-MOST_TITLE_LINES = 50
+DECIMALS = {"rsa": 2, "observed_rsa": 2, "asa": 1}
+PLAIN = ("ss3", "ss8")  # columns that never hold a user's text
+MOST_TITLE_LINES, LONGEST_HEADER = 50, 100_000
 _FORMULA = re.compile(r"'*[=+\-@]")
 
 
@@ -29,7 +31,7 @@ def text_cell(text: str) -> str:
 
 
 def read_table(path: Path, required: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line number and cells, by lower-case column name.
+    """Each row's line number and cells, by the `label_name` of their column.
 
     The header is the first line that has the required names, between tabs, commas or semicolons.
     """
@@ -46,21 +48,40 @@ def read_table(path: Path, required: Collection[str]) -> Iterator[tuple[int, dic
         if any(cells[len(names) :]):
             problem = f"the row has {len(cells)} cells and the header {len(names)}. Remove the extra ones."
             raise InputError(path, problem, number)
-        if [cell.lower() for cell in cells] != names:
+        if cells[0].lower() != names[0] or list(map(label_name, cells)) != names:
             plain = (cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells)
             yield number, dict(zip(names, chain(plain, [""] * len(names)), strict=False))
 
 
 def _header(line: str, required: Collection[str]) -> tuple[str, list[str]] | None:
     for separator in "\t,;":
-        names = [name.strip().strip('"').lower() for name in line.split(separator)]
+        names = list(
+            map(label_name, next(csv.reader([line[:LONGEST_HEADER]], delimiter=separator, skipinitialspace=True), []))
+        )
         if set(required) <= set(names):
             return separator, names
     return None
 
 
-def header_line(names: Collection[str] = RESIDUE_COLUMNS) -> str:
-    return "\t".join(["id", "pos", "aa", *names]) + "\n"
+def number_format(column: str) -> str:
+    return "%.3f" if column.startswith("p_") else f"%.{DECIMALS[column]}f" if column in DECIMALS else "%.6g"
+
+
+def table_line(cells: Iterable[tuple[str, str | float]]) -> str:
+    """From each cell's column and value."""
+    texts = (
+        text_cell(str(value))
+        if not isinstance(value, float)
+        else ""
+        if np.isnan(value)
+        else number_format(name) % value
+        for name, value in cells
+    )
+    return "\t".join(texts) + "\n"
+
+
+def header_line(names: Collection[str] = RESIDUE_COLUMNS, first: Collection[str] = ("id", "pos", "aa")) -> str:
+    return table_line(("", name) for name in (*first, *names))
 
 
 def residue_lines(protein: Protein, columns: Columns, names: Collection[str] = RESIDUE_COLUMNS) -> str:
@@ -71,7 +92,10 @@ def residue_lines(protein: Protein, columns: Columns, names: Collection[str] = R
             formats.append("")
             continue
         is_number = columns[name].dtype.kind == "f"
-        cell, column = f"%.{DECIMALS[name]}f" if is_number else "%s", columns[name].tolist()
+        cell, column = number_format(name) if is_number else "%s", columns[name].tolist()
+        if name not in PLAIN and not is_number:
+            safe = {value: text_cell(str(value)) for value in set(column)}
+            column = [safe[value] for value in column]
         if is_number and np.isnan(columns[name]).any():
             cell, column = "%s", ["" if np.isnan(value) else cell % value for value in column]
         formats.append(cell)

@@ -1,38 +1,60 @@
 """A model is one predictor for each of its tasks. Its file holds arrays and JSON; see docs/formats.md."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import CabinsError
+from ..features.codings import Coding
+from ..features.embeddings import Embeddings
+from ..features.esm.backbones import BACKBONES
 from ..io.archive import open_archive, write_archive
 from ..protein import Profile, Protein
-from ..svm.kernels import Kernel, KernelMachine, dense
-from ..tasks.predictor import Predictor, SecondStage
-from ..tasks.settings import Settings
+from ..tasks.kinds import task_of
+from .names import LENDERS, SHIPPED, SHIPPED_FOLDER, WITH_EMBEDDINGS
+from .storage import AnyPredictor, pack, unpack
 
-__all__ = ["SHIPPED", "SHIPPED_FOLDER", "Model", "load_model", "save_model"]
+__all__ = ["Columns", "Model", "load_model", "save_model"]
 
-FORMAT_VERSION = 1
-SHIPPED = ("profile", "sequence")
-SHIPPED_FOLDER = Path(__file__).parent / "shipped"
+FORMAT_VERSION = 2
+
+Columns = dict[str, np.ndarray]
+
+
+class _Blank(Embeddings):
+    """Embeddings of the right shape, with no download: for trying a model out."""
+
+    def _embed(self, backbone: str, sequence: str) -> np.ndarray:
+        return np.zeros((len(sequence), len(BACKBONES[backbone].taps) * BACKBONES[backbone].width), np.float16)
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     name: str
-    predictors: dict[str, Predictor]
+    predictors: dict[str, AnyPredictor]
+    stamp: str = ""  # changes when its files do
 
-    def predictor(self, task: str) -> Predictor:
+    def predictor(self, task: str) -> AnyPredictor:
         if task not in self.predictors:
-            raise CabinsError(f"The model {self.name} predicts {' and '.join(self.predictors)}, not {task}.")
+            hint = f" For that, use {', '.join(WITH_EMBEDDINGS)}." if task == "disorder" else ""
+            raise CabinsError(f"The model {self.name} predicts {' and '.join(self.predictors)}, not {task}.{hint}")
         return self.predictors[task]
 
     def objection(self, protein: Protein) -> str | None:
         objections = (predictor.settings.encoding.objection(protein) for predictor in self.predictors.values())
         return next(filter(None, objections), None)
+
+    def backbones(self) -> list[str]:
+        """The largest first, so that its download is the first to be announced."""
+        sources = {
+            source
+            for each in self.predictors.values()
+            for source in [Coding.named(name).source for name in each.settings.codings]
+            or [each.settings.encoding.source]
+        }
+        return [name for name in reversed(BACKBONES) if name in sources]
 
     def with_decoder(self, decoder: str | None) -> "Model":
         changed = {
@@ -40,52 +62,60 @@ class Model:
         }
         return replace(self, predictors=changed)
 
+    def predict(self, protein: Protein, embeddings: Embeddings, threads: int = 1) -> tuple[Columns, Columns]:
+        """Columns of ``residues.tsv``, and those of ``proteins.tsv``."""
+        levels: tuple[Columns, Columns] = {}, {}
+        outputs: dict[object, np.ndarray] = {}
+        for predictor in self.predictors.values():
+            if predictor.stages not in outputs:
+                outputs[predictor.stages] = predictor.outputs(protein, embeddings, threads)
+            scores = predictor.scores(protein, outputs[predictor.stages])
+            if not np.isfinite(scores).all():
+                raise ValueError("scores that are not finite")
+            levels[predictor.settings.per_protein].update(
+                task_of(predictor.settings).decode(scores, predictor.codes(protein))
+            )
+        return levels
 
-def _machine_arrays(prefix: str, machine: KernelMachine) -> dict[str, np.ndarray]:
-    return {
-        f"{prefix}.gamma": np.array(machine.kernel.gamma),
-        f"{prefix}.centres": machine.centres,
-        f"{prefix}.coef": dense(machine.coef),
-        f"{prefix}.intercept": machine.intercept,
-    }
-
-
-def _machine(prefix: str, arrays: Mapping[str, np.ndarray]) -> KernelMachine:
-    gamma, centres, coef, intercept = (arrays[f"{prefix}.{name}"] for name in ("gamma", "centres", "coef", "intercept"))
-    return KernelMachine(Kernel("rbf", float(gamma)), centres, coef, intercept)
+    def trial(self) -> tuple[Columns, Columns]:
+        """A prediction for one made-up residue, which shows the columns and that the arrays fit together."""
+        levels: tuple[Columns, Columns] = {}, {}
+        for task, predictor in self.predictors.items():
+            profile = Profile(
+                predictor.settings.encoding.profile_kind or "", np.zeros((1, 20)), np.zeros(1), np.zeros(1)
+            )
+            for level, columns in zip(
+                levels, Model("", {task: predictor}).predict(Protein("", "A", profile), _Blank()), strict=True
+            ):
+                level.update(columns)
+        return levels
 
 
 def save_model(model: Model, path: Path) -> None:
-    arrays: dict[str, np.ndarray] = {}
-    tasks = {}
-    for task, predictor in model.predictors.items():
-        tasks[task] = {"settings": asdict(predictor.settings), "trained_on": predictor.trained_on}
-        arrays |= {f"{task}.readout": predictor.readout, **_machine_arrays(f"{task}.first", predictor.first)}
-        if second := predictor.second:
-            arrays |= {f"{task}.second.weights": second.weights, **_machine_arrays(f"{task}.second", second.machine)}
+    tasks, arrays = pack(model.predictors)
     write_archive(path, "model", FORMAT_VERSION, {"tasks": tasks}, arrays)
 
 
-def load_model(name_or_path: str | Path) -> Model:
-    """A shipped model's name wins over a file of the same name, which ``./name`` reaches."""
-    is_shipped = isinstance(name_or_path, str) and name_or_path.lower() in SHIPPED
-    path = SHIPPED_FOLDER / f"{str(name_or_path).lower()}.npz" if is_shipped else Path(name_or_path)
-    if not path.is_file():
-        raise CabinsError(f"{name_or_path} is neither a model file nor one of: {', '.join(SHIPPED)}.")
-    predictors = {}
+def _read(path: Path, name: str) -> Model:
     with open_archive(path, "model", FORMAT_VERSION) as (description, arrays):
-        for task, stored in description["tasks"].items():
-            settings, second = Settings.from_json(stored["settings"]), None
-            if settings.second_stage:
-                second = SecondStage(arrays[f"{task}.second.weights"], _machine(f"{task}.second", arrays))
-            first, readout = _machine(f"{task}.first", arrays), arrays[f"{task}.readout"]
-            predictors[task] = Predictor(settings, first, second, readout, stored["trained_on"])
-            _try_out(predictors[task])
-    return Model(path.stem if is_shipped else path.name, predictors)
+        status = path.stat()
+        model = Model(
+            name, unpack(description["tasks"], arrays), f"{path.resolve()} {status.st_size} {status.st_mtime_ns}"
+        )
+        if not any(model.trial()):  # damage must fail now, not give nonsense later
+            raise ValueError("no tasks")
+    return model
 
 
-def _try_out(predictor: Predictor) -> None:
-    """Arrays that do not fit together must fail now, not give nonsense later."""
-    profile = Profile(predictor.settings.encoding.profile_kind or "", np.zeros((1, 20)), np.zeros(1), np.zeros(1))
-    if not np.isfinite(predictor.scores(Protein("trial", "A", profile))).all():
-        raise ValueError("weights that are not finite")
+def load_model(name_or_path: str | Path, tasks: Sequence[str] = ()) -> Model:
+    """With `tasks`, only those. A shipped model's name wins over a file of the same name, which ``./name`` reaches."""
+    if isinstance(name_or_path, str) and (name := name_or_path.lower()) in SHIPPED:
+        model = _read(SHIPPED_FOLDER / f"{name}.npz", name)
+        for task in tasks or (LENDERS if name in WITH_EMBEDDINGS else ()):
+            if task in LENDERS and task not in model.predictors:
+                model.predictors[task] = _read(SHIPPED_FOLDER / f"{LENDERS[task]}.npz", name).predictor(task)
+    elif Path(name_or_path).is_file():
+        model = _read(Path(name_or_path), Path(name_or_path).name)
+    else:
+        raise CabinsError(f"{name_or_path} is neither a model file nor one of: {', '.join(SHIPPED)}.")
+    return replace(model, predictors={task: model.predictor(task) for task in tasks}) if tasks else model

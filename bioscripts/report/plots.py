@@ -15,10 +15,10 @@ from sklearn.metrics import auc, roc_curve
 
 from ..io.files import atomic_path
 from ..svm.plan import Pair
+from .colours import COLOURS
 
 __all__ = ["plot_boundary", "plot_roc", "plot_search"]
 
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")  # Okabe and Ito
 MOST_IN_LEGEND, MOST_ANNOTATED_CELLS, MESH = 14, 150, 300
 
 

@@ -1,44 +1,102 @@
-"""The files that ``predict`` writes."""
+"""Writing predictions, as they arrive, to a folder or to standard output."""
 
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TextIO
 
-from ..errors import InputError
-from ..io.files import atomic_path, numbered_lines
-from ..io.tables import header_line, residue_lines, text_cell
-from ..models.prediction import Prediction
+from ..errors import CabinsError, InputError
+from ..io.files import FileNames, publishing
+from ..io.labelled import remember_results
+from ..models.results import Layout, Prediction
+from .formats import own, tools
+from .formats.format import Format
+from .formats.terminal import VIEW
 
-__all__ = ["PROTEIN_COLUMNS", "protect_labels", "write_predictions", "write_residues"]
+__all__ = ["check_formats", "print_predictions", "write_predictions"]
 
-PROTEIN_COLUMNS = ("id", "length", "model")
+FIXED = {
+    "ss2": [tools.SS2],
+    "horiz": [tools.HORIZ],
+    "netsurfp": [tools.NETSURFP],
+    "jalview": [tools.JALVIEW, tools.JALVIEW_FASTA],
+    "gff3": [tools.GFF3],
+    "a3m": [tools.A3M],
+    "json": [own.JSON],
+    "view": [VIEW],
+}
 
 
-def protect_labels(folder: Path, dataset: Path | None = None) -> None:
-    """A dataset folder has the same file names as a result, so results must not be written into one."""
-    if not any(folder.glob("sequences.fasta*")) or not any(folder.glob("residues.tsv*")):
+def _files(name: str, layout: Layout) -> list[Format]:
+    if name == "png":
+        from .formats.picture import PNG  # Pillow is slow to import
+
+        return [PNG]
+    if name == "tsv":
+        is_per_protein = not layout.residues  # then residues.tsv would print no prediction at all
+        return [own.proteins_table(layout) if is_per_protein else own.residues_table(layout)]
+    return [own.page()] if name == "html" else FIXED[name]
+
+
+def check_formats(
+    names: Sequence[str], layout: Layout, ids: Iterable[str], folder: Path | None, inputs: Collection[Path]
+) -> None:
+    """Refuse, before any work, what could not be written."""
+    formats = [each for name in names for each in _files(name, layout)]
+    if lacking := [name for name in names if _files(name, layout)[0].needs not in ("", *layout.residues)]:
+        raise CabinsError(
+            f"The format {lacking[0]} needs secondary structure. Add ss to --tasks, or use a model that has it."
+        )
+    if folder is None:
+        if len(names) > 1 or "png" in names or (formats[0].is_per_protein and len(list(ids)) > 1):
+            raise CabinsError(f"--format {','.join(names)} makes several files or a picture. Name a folder with -o.")
         return
-    proteins = folder / "proteins.tsv"
-    header = [line for _, line in islice(numbered_lines(proteins), 1)] if proteins.exists() else []
-    is_earlier_result = header == ["\t".join(PROTEIN_COLUMNS)]
-    if not is_earlier_result or (dataset and dataset.resolve() == folder.resolve()):
-        raise InputError(folder, "is a dataset folder, whose labels would be overwritten. Choose another for -o.")
+    endings, file_name = [each.file for each in formats if each.is_per_protein], FileNames()
+    written = [each.file for each in formats] + [
+        stem + ending for stem in map(file_name, ids if endings else ()) for ending in endings
+    ]
+    read = {path.resolve() for path in inputs}
+    for path in (folder / name for name in written):
+        if path.exists() and (path.resolve() in read or (path.suffix == ".a3m" and not _is_our_a3m(path))):
+            raise InputError(path, "would be overwritten by a result. Choose another folder for -o.")
 
 
-def write_residues(predictions: Iterable[Prediction], stream: TextIO) -> list[str]:
-    """Write ``residues.tsv`` as results arrive. Returns the lines of ``proteins.tsv``."""
-    lines = ["\t".join(PROTEIN_COLUMNS) + "\n"]
-    stream.write(header_line())
-    for each in predictions:
-        stream.write(residue_lines(each.protein, each.columns))
-        lines.append(f"{text_cell(each.protein.id)}\t{len(each.protein)}\t{text_cell(each.model)}\n")
-    return lines
+def _is_our_a3m(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return stream.readline(100).startswith(b">ss_pred Cabins")
 
 
-def write_predictions(predictions: Iterable[Prediction], folder: Path) -> None:
-    """Neither file is replaced until both are complete."""
-    with atomic_path(folder / "proteins.tsv") as proteins, atomic_path(folder / "residues.tsv") as residues:
-        with residues.open("w", encoding="utf-8") as stream:
-            lines = write_residues(predictions, stream)
-        proteins.write_text("".join(lines), encoding="utf-8")
+def _body(layout: Format, prediction: Prediction) -> bytes:
+    """Where models are mixed, one may lack what the format needs."""
+    body = layout.body(prediction) if layout.needs in ("", *prediction.columns) else b""
+    return body.encode() if isinstance(body, str) else body
+
+
+def print_predictions(predictions: Iterable[Prediction], name: str, layout: Layout, stream: TextIO) -> None:
+    chosen = _files(name, layout)[0]
+    stream.write(chosen.head)
+    for index, each in enumerate(predictions):
+        stream.write((chosen.separator if index else "") + _body(chosen, each).decode())
+    stream.write(chosen.tail)
+
+
+def write_predictions(predictions: Iterable[Prediction], names: Sequence[str], layout: Layout, folder: Path) -> None:
+    """No file is replaced until all are complete. ``proteins.tsv`` arrives last."""
+    asked = [each for name in names if name != "tsv" for each in _files(name, layout)]
+    separate, file_name, stem = [each for each in asked if each.is_per_protein], FileNames(), ""
+    joined = [each for each in asked if not each.is_per_protein]
+    joined += [own.residues_table(layout), own.proteins_table(layout, (lambda: stem) if separate else None)]
+    with publishing(folder, last="proteins.tsv") as staged, ExitStack() as files:
+        streams = [files.enter_context(staged(each.file).open("wb")) for each in joined]
+        for each, stream in zip(joined, streams, strict=True):
+            stream.write(each.head.encode())
+        for index, prediction in enumerate(predictions):
+            stem = file_name(prediction.protein.id) if separate else ""
+            for each, stream in zip(joined, streams, strict=True):
+                stream.write((each.separator.encode() if index else b"") + _body(each, prediction))
+            for each in separate:
+                if body := _body(each, prediction):
+                    staged(stem + each.file).write_bytes(body)
+        for each, stream in zip(joined, streams, strict=True):
+            stream.write(each.tail.encode())
+    remember_results(folder)

@@ -17,7 +17,10 @@ class Accessibility:
     label = "rsa"
     is_calibrated = False
 
-    def targets(self, residues: Residues, settings: Settings) -> np.ndarray:
+    def __init__(self, settings: Settings) -> None:
+        self._decoder = settings.decoder
+
+    def targets(self, residues: Residues, training: np.ndarray) -> np.ndarray:
         rsa = residues.labels("rsa")
         return signs(encode(rsa), is_known(rsa)[:, None])
 
@@ -34,7 +37,7 @@ class Accessibility:
     def scores(self, outputs: np.ndarray, codes: np.ndarray, readout: np.ndarray) -> np.ndarray:
         return np.column_stack([outputs, readout[codes]])
 
-    def decode(self, scores: np.ndarray, codes: np.ndarray, settings: Settings) -> dict[str, np.ndarray]:
+    def decode(self, scores: np.ndarray, codes: np.ndarray) -> dict[str, np.ndarray]:
         outputs, means = scores[:, :-1], scores[:, -1]
-        rsa = decode(outputs > 0, means) if settings.decoder == "pattern" else decode_continuous(outputs)
+        rsa = decode(outputs > 0, means) if self._decoder == "pattern" else decode_continuous(outputs)
         return {"rsa": rsa, "asa": rsa * MAXIMUM_AREAS[codes] / 100}

@@ -1,21 +1,26 @@
-"""A trained task."""
+"""A trained per-residue task."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..features.windows import encode_protein, windows
+from ..features.embeddings import Embeddings
+from ..features.windows import windows
 from ..protein import Protein, residue_codes
-from ..svm.kernels import KernelMachine
-from .accessibility import Accessibility
+from ..svm.kernels import KernelMachine, single, spans
+from .kinds import task_of
+from .residues import encode_residues
 from .settings import Settings
-from .structure import SecondaryStructure
-from .task import Task
 
-__all__ = ["TASKS", "Predictor", "SecondStage"]
+__all__ = ["Predictor", "SecondStage", "Stages", "mean_outputs"]
 
-TASKS: dict[str, Task] = {"ss": SecondaryStructure(), "asa": Accessibility()}
+
+def mean_outputs(machines: tuple[KernelMachine, ...], X: np.ndarray, threads: int) -> np.ndarray:
+    if len(machines) == 1:
+        return machines[0].outputs(X, threads)
+    blocks = (single(X[span]) for span in spans(len(X), 2048))
+    return np.vstack([np.mean([machine.outputs(block, threads) for machine in machines], axis=0) for block in blocks])
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,21 +35,34 @@ class SecondStage:
 
 
 @dataclass(frozen=True, eq=False)
-class Predictor:
-    settings: Settings
-    first: KernelMachine
+class Stages:
+    """The SVMs of a task and its companions. The first stage is the mean of its machines."""
+
+    first: tuple[KernelMachine, ...]
     second: SecondStage | None
+
+    def outputs(self, X: np.ndarray, segments: np.ndarray, threads: int) -> np.ndarray:
+        outputs = mean_outputs(self.first, X, threads)
+        return self.second.outputs(outputs, segments, threads) if self.second else outputs
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """It takes one protein at a time, so that not even rounding depends on what else is predicted."""
+
+    settings: Settings
+    stages: Stages
+    columns: slice  # this task's part of the outputs
     readout: np.ndarray
-    trained_on: dict[str, Any]  # dataset, proteins, residues, and optionally unrelated_to
+    trained_on: dict[str, Any]  # dataset, proteins, residues, checksum and unrelated_to
 
-    def scores(self, protein: Protein, threads: int = 1) -> np.ndarray:
-        """One protein at a time, so that not even rounding depends on what else is predicted."""
-        outputs = self.first.outputs(encode_protein(protein, self.settings.encoding), threads)
-        if self.second:
-            outputs = self.second.outputs(outputs, protein.segments, threads)
-        return TASKS[self.settings.task].scores(outputs, residue_codes(protein.sequence), self.readout)
+    def outputs(self, protein: Protein, embeddings: Embeddings, threads: int) -> np.ndarray:
+        return self.stages.outputs(
+            encode_residues(protein, self.settings.encoding, embeddings), protein.segments, threads
+        )
 
-    def predict(self, protein: Protein, threads: int = 1) -> dict[str, np.ndarray]:
-        """Columns of ``residues.tsv``."""
-        scores = self.scores(protein, threads)
-        return TASKS[self.settings.task].decode(scores, residue_codes(protein.sequence), self.settings)
+    def codes(self, protein: Protein) -> np.ndarray:
+        return residue_codes(protein.sequence)
+
+    def scores(self, protein: Protein, outputs: np.ndarray) -> np.ndarray:
+        return task_of(self.settings).scores(outputs[:, self.columns], self.codes(protein), self.readout)

@@ -1,14 +1,9 @@
-import json
 import shutil
 
 import pytest
-from support import QUERY_PSSM, pssm_text, rows_of, write
+from support import QUERY_PSSM, metrics_of, pssm_text, rows_of, write
 
 from bioscripts.cabins import encode
-
-
-def metrics_of(folder):
-    return json.loads((folder / "metrics.json").read_text())
 
 
 @pytest.mark.parametrize(
@@ -32,12 +27,12 @@ def test_a_model_takes_only_its_own_kind_of_profile(cabins, small_folder, tmp_pa
         assert ("--features scores" in "".join(errors)) == bool(expected)
 
 
-def test_evaluate_says_when_relatives_were_not_removed(cabins, small_folder, tmp_path):
+def test_evaluate_counts_the_relatives_of_the_training_chains(cabins, small_folder, tmp_path):
     cabins("train", "--dataset", small_folder, "--task", "asa", "-o", tmp_path / "m")
     _, output, _ = cabins(
         "evaluate", "--dataset", small_folder, "--task", "asa", "--model", tmp_path / "m", "-o", tmp_path
     )
-    assert "may be too high" in output
+    assert "24 of 24 test chains are related to its training set, so the figures may be too high" in output
     status, _, errors = cabins(
         "evaluate", "--dataset", small_folder, "--task", "ss", "--model", tmp_path / "m", "-o", tmp_path
     )
@@ -56,7 +51,7 @@ def test_results_never_overwrite_a_datasets_labels(cabins, small_folder, tmp_pat
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--folds", "30"], "30 folds need 30 different labelled chains"),
+        (["--folds", "30"], "30 folds need 30 unrelated groups"),
         (["--window", "12"], "12 is even"),
         (["--gamma", "nan"], "not a number"),
         (["--dataset", "cb531"], "neither a dataset folder nor one of: example, rs126"),

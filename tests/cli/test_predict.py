@@ -41,7 +41,19 @@ def test_a_pssm_is_predicted_straight_away(cabins):
 
 def test_each_protein_gets_the_model_that_suits_it(cabins, tmp_path):
     fasta = write(tmp_path / "a.fa", f">sp|P1|A/2-9:x ubiquitin\n{UBIQUITIN}\n>=one\nM\n")
-    assert cabins("predict", fasta, QUERY_PSSM, "-o", tmp_path / "out", "--tasks", "asa") == (0, "", [])
+    assert cabins(
+        "predict",
+        fasta,
+        QUERY_PSSM,
+        "-o",
+        tmp_path / "out",
+        "--tasks",
+        "asa",
+        "--model",
+        "profile",
+        "--model",
+        "sequence",
+    ) == (0, "", [])
     proteins = [tuple(row.values()) for row in rows_of((tmp_path / "out/proteins.tsv").read_text())]
     assert proteins[:2] == [("sp|P1|A/2-9:x", "76", "sequence"), ("'=one", "1", "sequence")]
     assert proteins[2][2] == "profile"
@@ -72,10 +84,10 @@ def test_a_pssm_that_disagrees_with_its_fasta_gets_one_line(cabins, tmp_path):
 
 def test_a_bad_record_gives_status_1_and_the_rest(cabins, tmp_path):
     fasta = write(tmp_path / "a.fa", f">good\nMKV\n>dna\n{'ACGT' * 10}\n")
-    status, output, (error,) = cabins("predict", fasta)
+    status, output, (error,) = cabins("predict", fasta, "--model", "sequence")
     assert (status, len(rows_of(output))) == (1, 3)
     assert error.startswith("skipped:")
-    assert len(rows_of(cabins("predict", fasta, "--allow-nucleotides")[1])) == 43
+    assert len(rows_of(cabins("predict", fasta, "--model", "sequence", "--allow-nucleotides")[1])) == 43
 
 
 @pytest.mark.parametrize(
@@ -101,20 +113,25 @@ def test_a_failure_leaves_earlier_results_whole(cabins, tmp_path, monkeypatch):
     def full_disk(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("bioscripts.report.predictions.residue_lines", full_disk)
+    monkeypatch.setattr("bioscripts.report.formats.own.residue_lines", full_disk)
     assert cabins("predict", QUERY_PSSM, "-o", tmp_path) == (2, "", ["error: No space left on device."])
+    assert {path: path.read_text() for path in tmp_path.glob("[!.]*")} == before
+    monkeypatch.undo()
+    assert cabins("predict", QUERY_PSSM, "-o", tmp_path)[0] == 0
     assert {path: path.read_text() for path in tmp_path.iterdir()} == before
 
 
 def test_standard_input_and_no_slow_imports():
     command = [sys.executable, "-X", "importtime", "-m", "bioscripts", "predict", "-", str(QUERY_PSSM)]
+    command += ["--model=profile", "--model=sequence"]
     done = subprocess.run(command, input="mkvl\n", capture_output=True, text=True, check=True)
     assert [row["id"] for row in rows_of(done.stdout)[:4]] == ["stdin"] * 4
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "numpy" in imported
-    assert not imported & {"sklearn", "numba", "pandas", "scipy"}
+    assert not imported & {"sklearn", "numba", "pandas", "scipy", "onnxruntime", "matplotlib"}
 
 
+@pytest.mark.esm
 def test_python_gives_the_same_as_the_command(cabins):
     residues, proteins = bioscripts.predict([UBIQUITIN, QUERY_PSSM])
     assert proteins.id.tolist() == ["seq1", QUERY_PSSM.stem]
@@ -126,6 +143,6 @@ def test_python_gives_the_same_as_the_command(cabins):
 
 def test_python_warns_of_skipped_records_and_raises_if_none_is_left():
     with pytest.warns(UserWarning, match="empty has no residues"):
-        assert bioscripts.predict({"a": "mkv", "empty": ""}).residues.aa.tolist() == ["M", "K", "V"]
+        assert bioscripts.predict({"a": "mkv", "empty": ""}, "sequence").residues.aa.tolist() == ["M", "K", "V"]
     with pytest.raises(bioscripts.CabinsError, match="No such file"):
         bioscripts.predict("missing.fasta")

@@ -130,3 +130,30 @@ def test_named_datasets(name, chains, residues, with_accessibility, rule):
     if dataset.proteins[0].profile:
         best = np.concatenate([protein.profile.scores.argmax(axis=1) for protein in dataset.proteins])
         assert (best == every.codes).mean() > 4 * (best[1:] == every.codes[:-1]).mean()
+
+
+@pytest.mark.real_data
+@pytest.mark.parametrize(
+    ("name", "chains", "label", "count"),
+    [
+        ("cb513-modern", 511, "ss3", 83_427),
+        ("ts115", 115, "ss8", 27_501),
+        ("casp12", 20, "disorder", 6_801),
+        ("dd-train", 311, "fold", 27),
+        ("dd-test", 383, "fold", 27),
+        ("edd", 3397, "fold", 27),
+        ("scop40", 11_206, "fold", 1194),
+        ("tape-test", 718, "fold", 136),
+        ("deeploc-train", 1655, "location", 10),
+        ("deeploc-test", 2768, "location", 10),
+    ],
+)
+def test_modern_and_per_protein_sets_have_their_published_sizes(name, chains, label, count):
+    dataset = load_dataset(name)
+    assert len({protein.id for protein in dataset.proteins}) == chains
+    if label in ("fold", "location"):
+        assert len({protein.traits[label] for protein in dataset.proteins}) == count
+    else:
+        assert sum((protein.labels[label] != "").sum() for protein in dataset.proteins) == count
+    if name == "dd-test":
+        assert [len(ids) for ids in dataset.subsets["fold"].values()] == [383 - 49]

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import QUERY_PSSM
 
-from bioscripts.features.profiles import alignment_profile, sequence_profile
 from bioscripts.features.sources import Encoding
 from bioscripts.features.windows import encode_protein, window_weights, windows
+from bioscripts.io.profiles import alignment_profile, sequence_profile
 from bioscripts.io.pssm import read_pssm
 from bioscripts.protein import AMINO_ACIDS, Protein
 

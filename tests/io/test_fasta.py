@@ -5,17 +5,16 @@ import pytest
 from Bio import SeqIO
 from hypothesis import given
 from hypothesis import strategies as st
-from support import EXAMPLE, write
+from support import EXAMPLE, read_all, write
 
 from bioscripts.errors import CabinsError, InputError
 from bioscripts.io import files
 from bioscripts.io.fasta import read_fasta
-from bioscripts.io.inputs import read_inputs
 
 
 def read(path):
     skipped = []
-    return {protein.id: protein.sequence for protein in read_inputs([path], skipped.append)}, list(map(str, skipped))
+    return {protein.id: protein.sequence for protein in read_all([path], skipped.append)}, list(map(str, skipped))
 
 
 def test_agrees_with_biopython():

@@ -7,12 +7,12 @@ from Bio.Align import substitution_matrices
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from support import QUERY_PSSM, UBIQUITIN, pssm_text, write
+from support import QUERY_PSSM, UBIQUITIN, pssm_text, read_all, write
 
 from bioscripts.errors import CabinsError, InputError
 from bioscripts.io.files import file_id
-from bioscripts.io.inputs import read_inputs
-from bioscripts.io.programs import run_program, search_psiblast
+from bioscripts.io.programs import run_program
+from bioscripts.io.psiblast import search_psiblast
 from bioscripts.io.pssm import read_pssm
 from bioscripts.protein import AMINO_ACIDS
 
@@ -42,7 +42,7 @@ def test_gzipped(tmp_path):
 )
 def test_odd_tails_stay_finite(tmp_path, caplog, tail, kind):
     text = pssm_text("MKV", SCORES, tail=tail).replace(" -12", "  -I")
-    profile = read_inputs([write(tmp_path / "a.pssm", text)], pytest.fail)[0].profile
+    profile = read_all([write(tmp_path / "a.pssm", text)], pytest.fail)[0].profile
     assert profile.kind == kind
     np.testing.assert_array_equal(profile.scores, np.where(SCORES == -12, -16, SCORES))
     assert np.isfinite([profile.indel, profile.entropy]).all()
@@ -90,14 +90,14 @@ def test_damage_is_named_with_its_line(tmp_path, damage, message):
 def test_a_profile_that_disagrees_with_its_fasta_is_skipped(tmp_path, sequence, message):
     paths = [write(tmp_path / "all.fa", f">a\n{sequence}\n"), write(tmp_path / "a.pssm", pssm_text("MKV", SCORES))]
     skipped = []
-    assert read_inputs(paths, skipped.append) == []
+    assert read_all(paths, skipped.append) == []
     assert all(part in str(skipped[0]) for part in ("a.pssm", "all.fa", message))
 
 
 def test_a_profile_pairs_with_its_record_and_keeps_rare_letters(tmp_path):
     write(tmp_path / "all.fa", ">b\nGW\n>NP_1.2\nMUB\n")
     write(tmp_path / "NP_1.2.pssm", pssm_text("MXX", SCORES))
-    proteins = read_inputs([tmp_path], pytest.fail)
+    proteins = read_all([tmp_path], pytest.fail)
     assert [(each.id, each.sequence, bool(each.profile)) for each in proteins] == [
         ("b", "GW", False),
         ("NP_1.2", "MUB", True),

@@ -8,12 +8,13 @@ from hypothesis.extra.numpy import arrays
 from sklearn.svm import SVC, SVR
 
 from bioscripts.cabins import encode
-from bioscripts.evaluate.experiment import encode_dataset
+from bioscripts.evaluate.experiment import encode as encode_dataset
+from bioscripts.features.embeddings import Embeddings
 from bioscripts.protein import SS3, SS8, SS_RULES, Protein, reduce_states
 from bioscripts.svm.plan import Search
 from bioscripts.svm.resources import Resources
 from bioscripts.tasks.folds import assign_folds
-from bioscripts.tasks.predictor import TASKS
+from bioscripts.tasks.kinds import task_of
 from bioscripts.tasks.residues import Residues
 from bioscripts.tasks.settings import preset
 from bioscripts.tasks.training import SVR_EPSILON, SVR_UNIT
@@ -29,14 +30,20 @@ def with_fold_scrambled(dataset, folds, fold):
 
 
 def cross_validate(dataset, settings, folds=4):
-    return encode_dataset(dataset, settings, None).cross_validate(folds, Resources(2))
+    return encode_dataset(dataset, settings, Resources(2)).cross_validate(folds, Resources(2))
 
 
 @pytest.mark.parametrize("folds", [3, 4])
 @pytest.mark.parametrize(
     "settings",
-    [preset("ss"), preset("ss", classic=True), preset("asa"), preset("ss", centres=30)],
-    ids=["two stages", "classic", "cabins", "reduced set"],
+    [
+        preset("ss"),
+        preset("ss", classic=True),
+        preset("asa"),
+        preset("ss", centres=30),
+        preset("ss", centres=30, rank=8, epochs=1, companions=("asa",)),
+    ],
+    ids=["two stages", "classic", "cabins", "reduced set", "projected, with a companion"],
 )
 def test_a_folds_labels_never_reach_its_own_scores(small, settings, folds):
     honest = cross_validate(small, settings, folds)
@@ -47,7 +54,7 @@ def test_a_folds_labels_never_reach_its_own_scores(small, settings, folds):
 
 
 def test_cabin_scores_are_libsvms_and_the_training_means(small):
-    experiment = encode_dataset(small, preset("asa", classic=True), None)
+    experiment = encode_dataset(small, preset("asa", classic=True), Resources(2))
     held_out, residues = experiment.cross_validate(4, Resources(2)), Residues(small.proteins)
     tested, rsa = held_out.folds[residues.chains] == 0, residues.labels("rsa")
     for cabin in (0, 3, 9):
@@ -63,12 +70,13 @@ def test_cabin_scores_are_libsvms_and_the_training_means(small):
 def test_a_trained_model_gives_what_cross_validation_gave(small, task):
     held_out = cross_validate(small, preset(task), folds=3)
     training = [protein for protein, fold in zip(small.proteins, held_out.folds, strict=True) if fold]
-    predictor = encode_dataset(replace(small, proteins=training), preset(task, tolerance=1e-4), None).train(
+    predictor = encode_dataset(replace(small, proteins=training), preset(task, tolerance=1e-4), Resources(2)).train(
         Resources(2)
-    )
+    )[task]
     index = held_out.folds.argmin()
+    protein = small.proteins[index]
     expected = Residues(small.proteins).split(held_out.scores)[index]
-    assert np.abs(predictor.scores(small.proteins[index]) - expected).mean() < 0.01
+    assert np.abs(predictor.scores(protein, predictor.outputs(protein, Embeddings(), 1)) - expected).mean() < 0.01
 
 
 def test_unlabelled_residues_are_predicted_but_not_learned(small):
@@ -92,7 +100,7 @@ def test_three_state_labels_alone_even_with_states_missing(small, present):
 
 @given(arrays(float, (5, 8), elements=st.floats(0.01, 1)), st.sampled_from(list(SS_RULES)))
 def test_ss3_is_the_most_probable_and_ss8_reduces_to_it(odds, rule):
-    columns = TASKS["ss"].decode(odds / odds.sum(axis=1, keepdims=True), None, preset("ss", rule=rule))
+    columns = task_of(preset("ss", rule=rule)).decode(odds / odds.sum(axis=1, keepdims=True), None)
     three = np.column_stack([columns[f"p_{state}"] for state in SS3])
     np.testing.assert_allclose(three.sum(axis=1), 1)
     assert columns["ss3"].tolist() == [SS3[best] for best in three.argmax(axis=1)]
@@ -113,7 +121,7 @@ def test_folds_are_even_and_keep_copies_together_in_any_order(sequences, count, 
 
 
 def test_the_regression_baseline_is_libsvms(small):
-    experiment = encode_dataset(small, preset("asa", classic=True), None)
+    experiment = encode_dataset(small, preset("asa", classic=True), Resources(2))
     held_out, residues = experiment.cross_validate(3, Resources(2)), Residues(small.proteins)
     tested = held_out.folds[residues.chains] == 2
     svr = SVR(gamma=0.1, epsilon=SVR_EPSILON).fit(experiment.X[~tested], residues.labels("rsa")[~tested] / SVR_UNIT)
@@ -126,8 +134,9 @@ def test_the_regression_baseline_is_libsvms(small):
 @pytest.mark.parametrize("task", ["ss", "asa"])
 def test_tuning_chooses_without_the_test_fold(small, task):
     def tune(dataset):
-        experiment = encode_dataset(dataset, preset(task, classic=True), None)
-        return experiment.tune(Search("grid", [1e-3, 1, 3], [0.05, 0.1, 50], 0), 4, Resources(2))
+        experiment = encode_dataset(dataset, preset(task, classic=True), Resources(2))
+        merits = experiment.search(Search("grid", [1e-3, 1, 3], [0.05, 0.1, 50], 0), 4, Resources(2))
+        return experiment.test_choices(merits, "grid", Resources(2))
 
     honest = tune(small)
     assert all(C > 1e-3 and gamma < 50 for C, gamma in [honest.best, *honest.chosen])
