@@ -13,6 +13,7 @@ include: "workflow/rules/data.smk"
 include: "workflow/rules/learn.smk"
 include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/predict.smk"
+include: "workflow/rules/recipes.smk"
 include: "workflow/rules/examples.smk"
 
 

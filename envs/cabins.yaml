@@ -6,15 +6,28 @@ dependencies:
   - biopython >=1.84
   - click >=8.2
   - deap >=1.4
+  - dssp >=4.2 # mkdssp
+  - filelock >=3.15
+  - gemmi >=0.7.1
+  - huggingface_hub >=0.30
+  - jinja2 >=3.1
   - lazy_loader >=0.4
   - matplotlib-base >=3.9
   - numba >=0.61
   - numpy >=2.0
+  - onnx >=1.17
+  - onnxruntime >=1.23
+  - pillow >=10.1
+  - platformdirs >=4.2
   - pooch >=1.8
   - psutil >=6.0
   - requests >=2.32
+  - safetensors >=0.4
   - scikit-learn >=1.6
   - scipy >=1.14
   - threadpoolctl >=3.5
   - tqdm >=4.66
   - xopen >=2.0
+  - pip
+  - pip:
+      - pyopal>=0.7

@@ -1,5 +1,6 @@
 """The workflow's configuration: checked, with the file named, and turned into what the rules need."""
 
+import math
 import re
 import shlex
 from collections.abc import Iterable, Mapping
@@ -11,13 +12,18 @@ from typing import Any
 import yaml
 from jsonschema import Draft202012Validator, ValidationError
 
-from ..datasets.names import DESCRIPTIONS, example_folder
+from ..datasets.names import DESCRIPTIONS, MEMBERS, example_folder
 from ..errors import InputError
-from ..models.model import SHIPPED
+from ..io.files import files_in, plain_name
+from ..io.formats import INPUT_ALIASES, INPUT_FORMATS
+from ..models.names import SHIPPED
+from ..protein import task_names
 
 __all__ = ["Plan", "command_options"]
 
 TRAINED = "trained"
+STRUCTURES = (".pdb", ".ent", ".cif", ".mmcif", ".dssp")
+RESIDUES_IN_SHARD, SEARCHED_IN_SHARD, MOST_SHARDS = 500_000, 30_000, 1000
 
 
 def command_options(**options: Any) -> str:
@@ -40,9 +46,13 @@ def _normalised(value: Any, schema: Mapping[str, Any], definitions: Mapping[str,
         return {}
     if types == "array" and not isinstance(value, dict):
         items = value if isinstance(value, list) else [] if value is None else [value]
+        if isinstance(value, str) and schema.get("x-commas"):
+            items = [item.strip() for item in value.split(",")]
         return [_normalised(item, schema["items"], definitions) for item in items]
     if isinstance(value, str) and ("enum" in schema or types == "boolean"):
         return {"true": True, "false": False}.get(value.lower(), value.lower())
+    if isinstance(value, int) and not isinstance(value, bool) and types == "string":
+        return str(value)
     if isinstance(value, str | float) and ("number" in types or "integer" in types):
         with suppress(ValueError):
             return int(float(value)) if float(value).is_integer() else float(value)
@@ -76,14 +86,22 @@ class Plan:
             {key: defaults[key] if value is None and key in defaults else value for key, value in config.items()},
             "--config",
         )
-        self.datasets: dict[str, str] = {}
-        for source in self.config["datasets"]:
-            self._add_dataset(source)
-        self.inputs = [self._existing(path, "predict.inputs") for path in self.config["predict"]["inputs"]]
+        self.tasks = task_names(",".join(self.config["tasks"]))
+        self.datasets, self.tests = (self._named(key) for key in ("datasets", "evaluate"))
+        predict = self.config["predict"]
+        self.inputs = [self._existing(path, "predict.inputs") for path in predict["inputs"]]
         self.models = [
-            name if name in (TRAINED, *SHIPPED) else self._existing(name, "predict.models")
-            for name in self.config["predict"]["models"]
+            name.lower() if name.lower() in (TRAINED, *SHIPPED) else self._existing(name, "predict.models")
+            for name in predict["models"]
+            if name != TRAINED or self.datasets
         ]
+        if self.inputs and not self.models:
+            raise self._refusal(
+                "predict.models", TRAINED, "needs a dataset to train on. Add one, or name another model."
+            )
+        self.recipes = {
+            name: [{"features": None, **part} for part in parts] for name, parts in self.config["recipes"].items()
+        }
 
     def _checked(self, config: Any, origin: str | Path) -> dict[str, Any]:
         config = _normalised(config, self._schema, self._schema["$defs"])
@@ -103,26 +121,51 @@ class Plan:
                 return f"./{place}" if str(place).startswith("-") else str(place)
         raise self._refusal(key, path, "does not exist. Check the path.")
 
-    def _add_dataset(self, source: str) -> None:
-        if source.lower() in DESCRIPTIONS:
-            name = source = source.lower()
-        elif (folder := Path(source).expanduser()).is_dir():
-            name, source = re.sub(r"[^\w.-]", "_", folder.resolve().name), str(folder.resolve())
-        else:
-            raise self._refusal("datasets", source, f"is neither a folder nor one of: {', '.join(DESCRIPTIONS)}.")
-        if self.datasets.setdefault(name, source) != source:
-            raise self._refusal("datasets", name, "is the name of two datasets. Rename a folder.")
+    def _named(self, key: str) -> dict[str, str]:
+        """Each dataset's name or folder, by the name of its results."""
+        named: dict[str, str] = {}
+        for source in self.config[key]:
+            if source.lower() in DESCRIPTIONS:
+                name = source = source.lower()
+            elif (folder := Path(source).expanduser()).is_dir():
+                name, source = re.sub(r"[^\w.-]", "_", folder.resolve().name), str(folder.resolve())
+            else:
+                raise self._refusal(key, source, f"is neither a folder nor one of: {', '.join(DESCRIPTIONS)}.")
+            if named.setdefault(name, source) != source:
+                raise self._refusal(key, name, "is the name of two datasets. Rename a folder.")
+        return named
 
-    def dataset_files(self, name: str) -> list[str] | None:
+    def is_structures(self, source: str) -> bool:
+        """Whether it is a folder of structure files, from which a dataset is still to be built."""
+        names = [] if source in DESCRIPTIONS else [plain_name(file).name.lower() for file in Path(source).iterdir()]
+        return not any(re.fullmatch(MEMBERS[0], name) for name in names) and any(
+            name.endswith(STRUCTURES) for name in names
+        )
+
+    def dataset_files(self, source: str) -> list[str] | None:
         """The files of a dataset that is a folder; None for one that is downloaded."""
-        source = self.datasets[name]
         if source in DESCRIPTIONS and source != "example":
             return None
         folder = example_folder() if source == "example" else Path(source)
-        patterns = ("sequences.fasta*", "residues.tsv*", "profiles/[!.]*")
-        return sorted(str(file) for pattern in patterns for file in folder.glob(pattern))
+        if self.is_structures(source):
+            return [str(file) for file in files_in([folder], "")]
+        members = [file for file in folder.iterdir() if re.fullmatch("|".join(MEMBERS), plain_name(file).name.lower())]
+        return sorted(map(str, [*members, *folder.glob("profiles/[!.]*")]))
 
     def input_files(self) -> list[str]:
         """Every file to predict, so that a change to one inside a folder is noticed."""
-        paths = [Path(path) for path in self.inputs]
-        return [str(file) for path in paths for file in (sorted(path.glob("[!.]*")) if path.is_dir() else [path])]
+        return list(map(str, files_in(map(Path, self.inputs), "FASTA files, profiles or alignments")))
+
+    def shard_count(self) -> int:
+        """Unless it is set, enough that a shard takes minutes, not hours, judging by the sizes of the files."""
+
+        def residues(path: Path) -> float:
+            is_fasta = plain_name(path).suffix.lower()[1:] not in (*INPUT_FORMATS[1:], *INPUT_ALIASES)
+            return path.stat().st_size * (1 if plain_name(path).name == path.name else 3) / (1 if is_fasta else 200)
+
+        size = SEARCHED_IN_SHARD if self.config["predict"]["db"] else RESIDUES_IN_SHARD
+        estimate = math.ceil(sum(map(residues, map(Path, self.input_files()))) / size)
+        return self.config["predict"]["shards"] or min(max(1, estimate), MOST_SHARDS)
+
+    def section(self, task: str) -> dict[str, Any]:
+        return {"rule": None, "decoder": None, "codings": [], **self.config[task if task in ("ss", "asa") else "other"]}
