@@ -30,6 +30,6 @@ setup: .venv/.installed
 	$(INSTALL) --editable .
 	touch $@
 
-.venv/.test .venv/.lint: .venv/.%: .venv/.installed
+.venv/.test .venv/.lint .venv/.reference: .venv/.%: .venv/.installed
 	$(INSTALL) --editable '.[$*]'
 	touch $@

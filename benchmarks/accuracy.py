@@ -1,20 +1,19 @@
-"""The shipped models on the blind set, beside reprof on the same PSSMs. Needs Debian's reprof."""
+"""The shipped window models on the blind set, beside reprof on the same PSSMs. Needs Debian's reprof."""
 
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
+from tools import show
 
 from bioscripts.datasets.catalogue import load_dataset
 from bioscripts.datasets.download import fetch, files_under
 from bioscripts.evaluate.bootstrap import Bootstrap, figure_columns
 from bioscripts.evaluate.held_out import apply_model
-from bioscripts.evaluate.scored import Table
 from bioscripts.io.programs import run_program
-from bioscripts.models.model import SHIPPED, load_model
+from bioscripts.models.model import load_model
 from bioscripts.protein import MAXIMUM_AREAS, Protein
-from bioscripts.report.tables import as_markdown
 from bioscripts.svm.resources import Resources, run_parallel
 from bioscripts.tasks.residues import Residues
 
@@ -37,7 +36,7 @@ def main() -> None:
             **apply_model(load_model(name), dataset, "ss", resources).decode(),
             **apply_model(load_model(name), dataset, "asa", resources).decode(),
         }
-        for name in SHIPPED
+        for name in ("profile", "sequence")
     }
     started = time.perf_counter()
     found = run_parallel(lambda job: reprof(*job), zip(pssms, dataset.proteins, strict=True), resources.thread_count())
@@ -63,7 +62,7 @@ def main() -> None:
             "r": bootstrap.correlation(columns["rsa"], residues.labels("rsa")),
         }
         table.append({"method": method, **figure_columns(figures)})
-    print(as_markdown(Table("blind", "", table)))
+    show("blind", table)
 
 
 if __name__ == "__main__":

@@ -4,26 +4,20 @@ Needs apt-get, mkdssp, psiblast and mmseqs, and takes about ten minutes on two c
 """
 
 import gzip
-import io
 import re
 import shutil
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from Bio.PDB import PDBIO, MMCIFParser, PDBParser, is_aa
-from Bio.PDB.Chain import Chain
 from tools import REPOSITORY, debian_package, related_pairs, search_swiss_prot
 from xopen import xopen
 
 from bioscripts.datasets.dataset import Dataset
 from bioscripts.datasets.folder import write_folder
 from bioscripts.errors import CabinsError
-from bioscripts.io.dssp import parse_dssp
 from bioscripts.io.fasta import fasta_text
 from bioscripts.io.files import plain_name
-from bioscripts.io.programs import run_program
+from bioscripts.io.structures import Labelling, read_structure
 from bioscripts.protein import Protein
 
 PACKAGES = (
@@ -32,8 +26,6 @@ PACKAGES = (
 )
 SHORTEST, LONGEST, MOST_BREAKS, IDENTITY = 40, 600, 4, 0.3
 TO_PREDICT = 2  # chains kept out of the dataset, for the workflow to predict
-# mkdssp 4 insists on both lines.
-PREAMBLE = f"{'HEADER    PROTEIN':<50}01-JAN-00   XXXX\nCRYST1{'    1.000' * 3}{'  90.00' * 3} P 1           1\n"
 
 
 @dataclass(frozen=True)
@@ -41,26 +33,6 @@ class Candidate:
     protein: Protein
     package: str
     resolution: float
-
-
-def chain_alone(chain: Chain) -> Protein | None:
-    """DSSP's labels for a chain without its neighbours, ligands and water."""
-    alone = Chain("A")
-    for residue in chain:
-        if is_aa(residue) and residue.id[0] in (" ", "H_MSE"):
-            alone.add(residue.copy())
-    if not SHORTEST <= len(alone) <= LONGEST:
-        return None
-    writer, atoms = PDBIO(), io.StringIO()
-    writer.set_structure(alone)
-    writer.save(atoms)
-    with tempfile.NamedTemporaryFile("w", suffix=".pdb") as copy:
-        copy.write(PREAMBLE + atoms.getvalue())
-        copy.flush()
-        output = run_program("mkdssp", "--output-format", "dssp", copy.name)
-    protein = parse_dssp(Path(copy.name), enumerate(output.splitlines(), 1))["A"]
-    is_usable = len(protein) >= SHORTEST and len(protein.breaks) <= MOST_BREAKS and "X" not in protein.sequence
-    return protein if is_usable else None
 
 
 def candidates(package: str, seen: set[str]) -> Iterator[Candidate]:
@@ -75,17 +47,19 @@ def candidates(package: str, seen: set[str]) -> Iterator[Candidate]:
         if not code or "THEORETICAL MODEL" in text:
             continue
         try:
-            parser = MMCIFParser(QUIET=True) if name.suffix.lower() == ".cif" else PDBParser(QUIET=True)
-            structure = parser.get_structure(code[1], io.StringIO(text))
-            for chain in next(iter(structure), []):
-                if (composition := "".join(residue.resname for residue in chain if is_aa(residue))) in seen:
-                    continue
-                seen.add(composition)
-                if protein := chain_alone(chain):
-                    protein = replace(protein, id=f"{code[1]}_{chain.id.strip() or 'A'}")
-                    yield Candidate(protein, package, structure.header.get("resolution") or 9.9)
-        except (CabinsError, ValueError, KeyError) as error:  # test suites hold broken files on purpose
+            chains = read_structure(path, Labelling(predicted="no"), print)
+        except CabinsError as error:  # test suites hold broken files on purpose
             print(f"left out {path.name}: {str(error)[:100]}")
+            continue
+        resolution = re.search(r"(?:REMARK   2 RESOLUTION\.|_refine\.ls_d_res_high) +(\d+\.\d+)", text)
+        for chain in (chain.without(chain.labels["ss8"] == "") for chain in chains):
+            is_usable = (
+                SHORTEST <= len(chain) <= LONGEST and len(chain.breaks) <= MOST_BREAKS and "X" not in chain.sequence
+            )
+            if is_usable and chain.sequence not in seen:
+                seen.add(chain.sequence)
+                named = replace(chain, id=f"{code[1]}_{chain.id.rpartition('_')[2]}")
+                yield Candidate(named, package, float(resolution[1]) if resolution else 9.9)
 
 
 def unrelated(found: list[Candidate]) -> list[Candidate]:

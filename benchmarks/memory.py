@@ -13,6 +13,7 @@ import numpy as np
 from bioscripts.datasets.catalogue import load_dataset
 from bioscripts.features.sources import Encoding
 from bioscripts.svm import SVC, ReducedSVC
+from bioscripts.svm.resources import Resources
 from bioscripts.tasks.residues import Residues
 
 MILLION = 1_000_000
@@ -21,7 +22,7 @@ MILLION = 1_000_000
 def main(solver: str) -> None:
     residues = Residues(load_dataset("cb513").proteins)
     y = residues.labels("ss3")
-    X, y = residues.encode(Encoding())[y != ""], y[y != ""]
+    X, y = residues.encode(Encoding(), Resources())[y != ""], y[y != ""]
     if solver == "exact":
         model = SVC(C=10, gamma=0.01, memory_mb=1400)
     else:

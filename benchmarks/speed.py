@@ -26,7 +26,7 @@ from sklearn.preprocessing import normalize
 
 from bioscripts.cabins import CabinRegressor, encode
 from bioscripts.datasets.catalogue import load_dataset
-from bioscripts.evaluate.held_out import labelled_part
+from bioscripts.evaluate.setup import labelled_part
 from bioscripts.features.sources import Encoding
 from bioscripts.io.programs import run_program
 from bioscripts.svm import SVC, GridSearchCV, cross_val_predict
@@ -65,7 +65,7 @@ def spread(work: Callable[[Any], Any], items: list[Any], threads: int) -> list[A
 def windows(task: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """CB513's 13 x 22 windows, labels and chain numbers. They are float32, which is intelex's faster case."""
     residues = Residues(labelled_part(load_dataset("cb513"), task).proteins)
-    return residues.encode(Encoding()), residues.labels("rsa" if task == "asa" else "ss3"), residues.chains
+    return residues.encode(Encoding(), Resources()), residues.labels("rsa" if task == "asa" else "ss3"), residues.chains
 
 
 def cabins(rows: int, peers: tuple[str, ...]) -> Case:
