@@ -6,9 +6,16 @@ import shlex
 import pytest
 from support import REPOSITORY
 
-PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+PAGES = [*sorted(REPOSITORY.glob("*.md")), *sorted((REPOSITORY / "docs").glob("*.md"))]
+
+
+def marks(code):
+    needs = {"esm": "fast|esm2|queries.fasta|ubiquitin", "real_data": "dd-t|deeploc"}
+    return [getattr(pytest.mark, name) for name, pattern in needs.items() if re.search(pattern, code)]
+
+
 BLOCKS = [
-    pytest.param(language, code, id=f"{page.stem}-{language}")
+    pytest.param(language, code, id=f"{page.stem}-{language}", marks=marks(code))
     for page in PAGES
     for language, code in re.findall(r"(?ms)^```(sh|python)\n(.*?)^```", page.read_text())
     if language == "python" or code.startswith("cabins")
