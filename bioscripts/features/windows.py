@@ -1,5 +1,8 @@
 """A residue is described by the window of positions around it."""
 
+import math
+from functools import cache
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -15,8 +18,10 @@ __all__ = ["encode_protein", "position_values", "window_weights", "windows"]
 IDENTITY_WEIGHT, COMPOSITION_WEIGHT = 0.5, 3.0
 END_REACH = 10
 LENGTH_RANGE = (30, 600)  # beyond it, length says nothing more, and training chains are rare
+_IDENTITIES = IDENTITY_WEIGHT * np.eye(len(AMINO_ACIDS) + 1, len(AMINO_ACIDS), dtype=np.float32)
 
 
+@cache
 def window_weights(width: int, taper: float) -> np.ndarray:
     """Weights that fall as ``1 / (1 + taper * distance)``, with a mean square of 1."""
     weights = 1 / (1 + taper * np.abs(np.arange(width) - width // 2))
@@ -63,12 +68,10 @@ def encode_protein(protein: Protein, encoding: Encoding) -> np.ndarray:
 def _context(protein: Protein, values: np.ndarray) -> np.ndarray:
     """What a window cannot show: the residue itself, the chain's composition and length, and its ends."""
     length, letters = len(protein), len(AMINO_ACIDS)
-    from_start = np.exp(-np.arange(length) / END_REACH)
-    columns = [
-        IDENTITY_WEIGHT * np.eye(letters + 1, letters)[residue_codes(protein.sequence)],
-        np.tile(COMPOSITION_WEIGHT * values[:, :letters].mean(axis=0), (length, 1)),
-        np.full(length, np.log(np.clip(length, *LENGTH_RANGE) / 150)),
-        from_start,
-        from_start[::-1],
-    ]
-    return np.column_stack(columns).astype(np.float32)
+    columns = np.empty((length, 2 * letters + 3), np.float32)
+    columns[:, :letters] = _IDENTITIES[residue_codes(protein.sequence)]
+    columns[:, letters:-3] = COMPOSITION_WEIGHT * values[:, :letters].mean(axis=0)
+    columns[:, -3] = math.log(min(max(length, LENGTH_RANGE[0]), LENGTH_RANGE[1]) / 150)
+    columns[:, -2] = np.exp(-np.arange(length) / END_REACH)
+    columns[:, -1] = columns[::-1, -2]
+    return columns

@@ -21,10 +21,13 @@ __all__ = [
     "relative_entropy",
 ]
 
+Row = tuple[int, str, str, str]  # line, position, residue, numbers
+
 HEADER_LINES = 20  # the column letters come within these
 LOWEST_SCORE = -16  # stands for minus infinity, which BLAST prints as -I
+WIDTHS = (20, 40, 41, 42)
 _TITLE = "position-specific scoring matrix"
-_ROW = re.compile(r"\s*(\d+)\s+([A-Za-z*-])(?![A-Za-z])(.*)")
+_ROW = re.compile(r"\s*(\d+)\s+([A-Za-z*-])(?![A-Za-z])")
 _REMEDY = "Copy the file again or rerun the search."
 
 
@@ -57,13 +60,13 @@ def parse_pssm(path: Path, lines: Iterable[Line]) -> Protein:
             break
     else:
         raise InputError(path, f"truncated, or not an ASCII PSSM: no line names the 20 amino acids. {_REMEDY}")
-    rows: list[tuple[int, re.Match[str]]] = []
+    rows: list[Row] = []
     footer = ""
     for number, line in filled:
-        if _column_letters(line):
+        if not footer and (row := _ROW.match(line)):
+            rows.append((number, row[1], row[2], line[row.end() :]))
+        elif _column_letters(line):
             raise InputError(path, "a second PSSM starts here. Put each in a file of its own.", number)
-        if not footer and (row := _ROW.fullmatch(line)):
-            rows.append((number, row))
         elif line.split()[0].isdigit():
             raise InputError(path, f"the row is truncated or out of place. {_REMEDY}", number)
         else:
@@ -76,7 +79,7 @@ def parse_pssm(path: Path, lines: Iterable[Line]) -> Protein:
     if from_blast and "lambda" not in footer:
         problem = f"truncated after position {len(rows)}: PSI-BLAST's closing 'K Lambda' table is missing. {_REMEDY}"
         raise InputError(path, problem, rows[-1][0])
-    sequence = re.sub("[*-]", "X", "".join(row[2] for _, row in rows).upper())
+    sequence = re.sub("[*-]", "X", "".join(letter for _, _, letter, _ in rows).upper())
     order = [letters.index(letter) for letter in AMINO_ACIDS]
     has_tail = bool(np.isfinite(values[:, 20]).any())
     # "inf" marks a weight too large to print.
@@ -87,28 +90,38 @@ def parse_pssm(path: Path, lines: Iterable[Line]) -> Protein:
     return Protein(file_id(path), sequence, profile)
 
 
-def _values(path: Path, rows: list[tuple[int, re.Match[str]]]) -> np.ndarray:
+def _values(path: Path, rows: list[Row]) -> np.ndarray:
     """20 scores, 20 percentages, information and weight for each row; NaN for what a row leaves out."""
-    values = np.full((len(rows), 42), np.nan, np.float32)
-    first = int(rows[0][1][1])
-    for index, (number, row) in enumerate(rows):
-        if first > 1 or int(row[1]) != first + index:
-            expected = min(first, 1) + index
-            raise InputError(path, f"position {row[1]} stands where {expected} should. {_REMEDY}", number)
-        # Narrow columns run together, as in "-10-11".
-        fields = re.sub(r"-I\b", str(LOWEST_SCORE), row[3]).replace("-", " -").split()
-        if len(fields) not in (20, 40, 41, 42):
-            problem = f"the row is truncated or damaged: it has {len(fields)} numbers, not 20 or 42. {_REMEDY}"
-            raise InputError(path, problem, number)
-        try:
-            values[index, : len(fields)] = fields
-        except ValueError as error:
-            raise InputError(
-                path, f"the row is truncated, or holds something that is not a number. {_REMEDY}", number
-            ) from error
+    values, first = np.full((len(rows), WIDTHS[-1]), np.nan, np.float32), min(int(rows[0][1]), 1)
+    for expected, (number, position, _, _) in enumerate(rows, first):
+        if int(position) != expected:
+            raise InputError(path, f"position {position} stands where {expected} should. {_REMEDY}", number)
+    # Narrow columns run together, as in "-10-11".
+    text = re.sub(r"-I\b", str(LOWEST_SCORE), "\n".join(row[3] for row in rows))
+    lines = text.replace("-", " -").split("\n")
+    try:
+        table = np.loadtxt(lines, np.float32, comments=None, ndmin=2) if text.strip() else values[:0]
+    except ValueError:  # the rows differ in width, or one is damaged: go by row
+        table = values[:0]
+    if len(table) == len(rows) and table.shape[1] in WIDTHS:
+        values[:, : table.shape[1]] = table
+    else:
+        for (number, *_), fields, row in zip(rows, map(str.split, lines), values, strict=True):
+            row[: len(fields)] = _numbers(path, number, fields)
     if len(damaged := np.flatnonzero(~(np.abs(values[:, :20]) < 1000).all(axis=1))):
         raise InputError(path, f"a score is not a number between -999 and 999. {_REMEDY}", rows[damaged[0]][0])
     return values
+
+
+def _numbers(path: Path, number: int, fields: list[str]) -> np.ndarray:
+    if len(fields) not in WIDTHS:
+        problem = f"the row is truncated or damaged: it has {len(fields)} numbers, not 20 or 42. {_REMEDY}"
+        raise InputError(path, problem, number)
+    try:
+        return np.array(fields, np.float32)
+    except ValueError as error:
+        problem = f"the row is truncated, or holds something that is not a number. {_REMEDY}"
+        raise InputError(path, problem, number) from error
 
 
 def check_same_sequence(profile_path: Path, found: str, fasta_path: Path, wanted: str) -> None:

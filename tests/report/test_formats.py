@@ -152,7 +152,7 @@ def test_a_figure_has_a_bounded_size_and_the_colour_of_its_states(cabins, tmp_pa
     )
     with Image.open(tmp_path / "a.png") as image:
         assert image.height < 2500
-        has_helix = (np.asarray(image)[80:] == (0xD5, 0x5E, 0)).all(axis=2).any()
+        has_helix = (np.asarray(image.convert("RGB"))[80:] == (0xD5, 0x5E, 0)).all(axis=2).any()
     assert has_helix == any(row["ss3"] == "H" for row in rows_of((tmp_path / "residues.tsv").read_text()))
 
 

@@ -17,7 +17,12 @@ __all__ = ["PNG"]
 LEFT, WIDTH, RIGHT, TOP = 120, 1200, 30, 84
 LETTERED, MOST_LINES = 80, 12  # residues on a line that shows their letters; a longer chain is drawn smaller
 LINE, TRACK, GAP = 22, 34, 26
-INK, FAINT = "#222222", "#EEEEEE"
+# One byte a pixel packs three times as fast. Text blends among the greys, and the darkest bytes stand for colours.
+INK, FAINT, PAPER = 0x22, 0xEE, 0xFF
+INKS = [*STATE_COLOURS.values(), *COLOURS]
+PALETTE = bytes.fromhex("".join(colour[1:] for colour in INKS)) + bytes(
+    np.repeat(np.arange(len(INKS), 256), 3).tolist()
+)
 
 
 @cache
@@ -36,7 +41,7 @@ def _stamp(text: str) -> Image.Image:
 def _structure(draw: ImageDraw.ImageDraw, calls: np.ndarray, top: int, step: float) -> None:
     middle = top + LINE // 2
     for start, stop in runs(calls):
-        left, right, colour = LEFT + start * step, LEFT + stop * step, STATE_COLOURS[calls[start]]
+        left, right, colour = LEFT + start * step, LEFT + stop * step, INKS.index(STATE_COLOURS[calls[start]])
         neck = max(left, right - 12)
         if calls[start] == "E":
             upper = [(left, middle - 5), (neck, middle - 5), (neck, middle - 10)]
@@ -49,7 +54,7 @@ def _structure(draw: ImageDraw.ImageDraw, calls: np.ndarray, top: int, step: flo
 def _bars(image: Image.Image, shares: np.ndarray, top: int, step: float, colour: str) -> None:
     heights = (TRACK - 4) * shares[(np.arange(max(1, int(len(shares) * step))) / step).astype(int)]
     image.paste(FAINT, (LEFT, top + 4, LEFT + len(heights), top + TRACK))
-    image.paste(colour, (LEFT, top + 4), Image.fromarray(np.arange(TRACK - 4)[::-1, None] + 0.5 < heights))
+    image.paste(INKS.index(colour), (LEFT, top + 4), Image.fromarray(np.arange(TRACK - 4)[::-1, None] + 0.5 < heights))
 
 
 def _picture(each: Prediction) -> bytes:
@@ -65,15 +70,18 @@ def _picture(each: Prediction) -> bytes:
             tracks[label] = columns[name] / full, colour
     per_line = LETTERED if len(sequence) <= LETTERED * MOST_LINES else 100 * math.ceil(len(sequence) / MOST_LINES / 100)
     step, height = WIDTH / per_line, LINE * (1 + ("ss3" in columns)) + TRACK * len(tracks) + GAP
-    image = Image.new("RGB", (LEFT + WIDTH + RIGHT, TOP + height * math.ceil(len(sequence) / per_line)), "white")
+    image = Image.new("L", (LEFT + WIDTH + RIGHT, TOP + height * math.ceil(len(sequence) / per_line)), PAPER)
     draw = ImageDraw.Draw(image)
     draw.text((LEFT, 12), each.protein.id[:70], INK, _font(22))
-    calls = (f"{name} {row[name]} ({row[f'p_{name}']:.2f})" for name in row if f"p_{name}" in row)
-    facts = [f"{len(sequence):,} residues", f"model {each.model}", *calls, row.get("location_note"), row.get("note")]
+    remarks = {"location": f", {row['location_note']}" if row.get("location_note") else ""}
+    calls = (
+        f"{name} {row[name]} ({row[f'p_{name}']:.2f}{remarks.get(name, '')})" for name in row if f"p_{name}" in row
+    )
+    facts = [f"{len(sequence):,} residues", f"model {each.model}", *calls, row.get("note")]
     draw.text((LEFT, 44), ", ".join(map(str, filter(None, facts))), INK, _font(16))
     for at, (state, label) in enumerate((("H", "helix"), ("E", "strand"), ("C", "coil")) if "ss3" in columns else ()):
         left = LEFT + WIDTH - 270 + 95 * at
-        image.paste(STATE_COLOURS[state], (left, 20, left + 22, 32))
+        image.paste(INKS.index(STATE_COLOURS[state]), (left, 20, left + 22, 32))
         image.paste(INK, (left + 28, 14), _stamp(label))
 
     def label_at(top: int, text: str) -> None:
@@ -93,7 +101,8 @@ def _picture(each: Prediction) -> bytes:
             label_at(top + at * TRACK + 8, label)
             _bars(image, shares[block], top + at * TRACK, step, colour)
     packed = io.BytesIO()
-    image.save(packed, "PNG", compress_level=2)
+    image.putpalette(PALETTE)
+    image.save(packed, "PNG", compress_level=1)
     return packed.getvalue()
 
 
