@@ -1,7 +1,8 @@
-"""Fold and location. Arguments name the parts to run: folds, labels, layers, shipped, chains, location."""
+"""Fold and location. Arguments name the parts to run: folds, labels, relatives, layers, shipped, chains, location."""
 
 import sys
-from collections import defaultdict
+import time
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -19,13 +20,15 @@ from bioscripts.evaluate.scored import Scored
 from bioscripts.evaluate.setup import set_up
 from bioscripts.features.embeddings import Embeddings
 from bioscripts.features.esm.backbones import BACKBONES
+from bioscripts.io.cache import digest
+from bioscripts.io.relatives import families
 from bioscripts.models.model import Model, load_model
 from bioscripts.models.names import WITH_EMBEDDINGS
 from bioscripts.protein import UNKNOWN_FOLD, Protein
 from bioscripts.svm.resources import Resources
 from bioscripts.tasks.folds import assign_folds
 
-RESOURCES, SAMPLE = Resources(), 200
+RESOURCES, SAMPLE, LOCATION_SAMPLE = Resources(), 200, 900
 
 
 def experiment(dataset: Dataset, task: str = "fold", **options: Any) -> Experiment:
@@ -65,6 +68,20 @@ def labels() -> None:
         model = Model("", experiment(load_dataset("dd-train"), classic=classic).train(RESOURCES))
         rows += rows_of(f"classic: {classic}", apply_model(model, dataset, "fold", RESOURCES))[1:2]
     show("dd-test", rows)
+
+
+def relatives() -> None:
+    """How many of the pairs that MMseqs2 relates end in one group of ours. Needs mmseqs."""
+    domains = load_dataset("scop40").proteins
+    started = time.process_time()
+    heads = dict(zip((each.id for each in domains), families([each.sequence for each in domains]), strict=True))
+    seconds, pairs = time.process_time() - started, related_pairs(domains, domains, 0.25)
+    together = [heads[first] == heads[second] for first, second in pairs if first < second]
+    largest = max(Counter(heads.values()).values())
+    show(
+        "scop40",
+        [{"pairs": len(together), "together": 100 * float(np.mean(together)), "largest": largest, "seconds": seconds}],
+    )
 
 
 def layers() -> None:
@@ -128,14 +145,16 @@ def chains() -> None:
 
 
 def location() -> None:
-    rows = tested("deeploc-train", "deeploc-test", "location", classic=True)
-    for name in WITH_EMBEDDINGS:
-        held_out = apply_model(load_model(name, ["location"]), load_dataset("deeploc-test"), "location", RESOURCES)
-        rows += rows_of(name, held_out, ("accuracy", "ece"))
+    """The larger backbones take an hour on the whole set, so they get a fixed random sample of it."""
+    rows, whole = tested("deeploc-train", "deeploc-test", "location", classic=True), load_dataset("deeploc-test")
+    sample = replace(whole, proteins=sorted(whole.proteins, key=lambda each: digest(each.sequence))[:LOCATION_SAMPLE])
+    for name, dataset in [("fast", whole), *((name, sample) for name in WITH_EMBEDDINGS)]:
+        held_out = apply_model(load_model(name, ["location"]), dataset, "location", RESOURCES)
+        rows += rows_of(f"{name}, on {len(dataset.proteins)}", held_out, ("accuracy", "ece"))
     show("deeploc-test", rows)
 
 
 if __name__ == "__main__":
-    PARTS = {part.__name__: part for part in (folds, labels, layers, shipped, chains, location)}
+    PARTS = {part.__name__: part for part in (folds, labels, relatives, layers, shipped, chains, location)}
     for chosen in sys.argv[1:] or PARTS:
         PARTS[chosen]()

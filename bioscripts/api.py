@@ -32,7 +32,9 @@ class Predictions(NamedTuple):
 
 
 def _is_sequence(given: Input) -> bool:
-    # A file name has a dot, a slash or both letter cases, or else exists.
+    # A file name has a dot, a slash or both letter cases, or else exists. None has a long run of letters.
+    if isinstance(given, str) and (re.search("[A-Za-z]{60}", given) and "/" not in given):
+        return True
     return isinstance(given, str) and bool(re.fullmatch(r"[A-Z*\s-]+|[a-z*\s]+", given)) and not os.path.exists(given)  # noqa: PTH110
 
 
@@ -63,9 +65,14 @@ def predict(
     A record that cannot be used gives a warning and is left out. If none can, `CabinsError` is raised.
     """
     if isinstance(inputs, Mapping):
-        paths, named = [], {str(name): str(sequence) for name, sequence in inputs.items()}
+        paths, named = (
+            [],
+            {str(name): "" if pd.isna(sequence) is True else str(sequence) for name, sequence in inputs.items()},
+        )
     else:
         listed = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+        if any(isinstance(each, str) and each.lstrip().startswith(">") for each in listed):
+            raise CabinsError("This is the text of a FASTA file. Give its path, or a dictionary from id to sequence.")
         paths = [Path(each) for each in listed if not _is_sequence(each)]
         named = {f"seq{place}": str(each) for place, each in enumerate(listed, 1) if _is_sequence(each)}
     skipped: list[CabinsError] = []

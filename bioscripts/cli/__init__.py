@@ -9,7 +9,7 @@ import click
 
 from ..errors import CabinsError
 from .dataset import dataset
-from .learn import cv, evaluate, report, train, tune
+from .learn import SOME_SKIPPED, cv, evaluate, report, train, tune
 from .predict import predict
 from .step import step
 from .svm import svm
@@ -30,6 +30,12 @@ def cabins() -> None:
 
     Exit status: 0, all done; 1, some records were named and skipped; 2, nothing could be done.
     """
+
+
+@cabins.result_callback()
+@click.pass_context
+def _status(context: click.Context, status: int | None) -> int:
+    return status or int(context.meta.get(SOME_SKIPPED, False))
 
 
 class _StandardError(logging.Handler):

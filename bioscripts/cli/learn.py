@@ -9,6 +9,7 @@ from ..errors import CabinsError
 from ..svm.plan import Search
 from ..svm.resources import Resources
 from . import options
+from .predict import Skipped
 
 if TYPE_CHECKING:
     import numpy as np
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from ..evaluate.experiment import Experiment, Merits
     from ..evaluate.held_out import HeldOut
     from ..models.storage import AnyPredictor
+
+SOME_SKIPPED = "cabins.skipped"  # in the context: a command that succeeds then has status 1
 
 
 def write_results(held_out: "HeldOut", columns: dict[str, "np.ndarray"], output: Path, **more: Any) -> None:
@@ -51,6 +54,8 @@ def _load(dataset_name: str, db: str | None, resources: Resources, output: Path)
         raise CabinsError(f"{output} is the dataset, whose labels would be overwritten. Choose another folder for -o.")
     check_writable(output)
     dataset = load_dataset(dataset_name)
+    Skipped(map(CabinsError, dataset.skipped)).report(True)
+    click.get_current_context().meta[SOME_SKIPPED] = bool(dataset.skipped)
     return with_profiles(dataset, db, resources.thread_count()) if db else dataset
 
 

@@ -91,25 +91,25 @@ def predict(
 
     With -o, a run that was stopped resumes when the same command is given again.
     """
-    from ..io.files import check_writable, files_in
+    from ..io.files import check_writable
     from ..io.inputs import Reading, read_inputs
     from ..io.labelled import protect_labels
     from ..io.spool import Spool
     from ..models.prediction import Job, Request
     from ..models.results import Journal
-    from ..report.predictions import check_formats, print_predictions, write_predictions
+    from ..report.predictions import check_formats, input_files, print_predictions, write_predictions
 
     if output:
         check_writable(output)
         protect_labels(output)
     formats = formats or ["view" if sys.stdout.isatty() and not output else "tsv"]
-    skipped = Skipped()
+    skipped, files = Skipped(), input_files(inputs, output)
     with Spool() as spool:
-        read_inputs(inputs, spool, skipped.append, Reading(input_format, allow_nucleotides, "a3m" in formats))
+        read_inputs(files, spool, skipped.append, Reading(input_format, allow_nucleotides, "a3m" in formats))
         job = Job(spool, Request(**asked), skipped.append)
         if (status := skipped.report(bool(len(spool)))) == 2:
             return status
-        check_formats(formats, job.layout, spool.ids(), output, files_in(inputs, ""))
+        check_formats(formats, job.layout, spool.ids(), output, files)
         job.load_weights()
         if not output:
             print_predictions(job.results(), formats[0], job.layout, sys.stdout)

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..errors import CabinsError
 from ..svm.plan import Search
 from ..svm.resources import Resources
 from . import options, shards
 from .learn import finish_tuning, write_results
+from .predict import Skipped
 
 if TYPE_CHECKING:
     from ..evaluate.experiment import Experiment
@@ -30,7 +32,9 @@ def parse(dataset_name: str, output: Path) -> None:
     from ..datasets.catalogue import load_dataset
     from ..datasets.dataset import save_parsed
 
-    save_parsed(load_dataset(dataset_name), output)
+    dataset = load_dataset(dataset_name)
+    Skipped(map(CabinsError, dataset.skipped)).report(True)
+    save_parsed(dataset, output)
 
 
 @step.command()

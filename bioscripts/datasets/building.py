@@ -1,9 +1,10 @@
 """A dataset folder from structure files."""
 
+import logging
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..errors import CabinsError, Conflict, InputError
+from ..errors import CabinsError, InputError
 from ..io.fasta import OnSkip
 from ..io.files import check_writable, files_in
 from ..io.labelled import protect_labels, remember_results
@@ -15,6 +16,8 @@ from .dataset import Dataset
 from .folder import write_folder
 
 __all__ = ["build_dataset"]
+
+log = logging.getLogger(__name__)
 
 
 def build_dataset(paths: Iterable[Path], folder: Path, labelling: Labelling, threads: int, on_skip: OnSkip) -> Dataset:
@@ -48,10 +51,16 @@ def build_dataset(paths: Iterable[Path], folder: Path, labelling: Labelling, thr
         for protein in proteins:
             other, first = found.setdefault(protein.id, (path, protein))
             if first.sequence != protein.sequence:
-                raise Conflict(path, f"it and {other} both give the id {protein.id}. Rename or remove one.")
+                on_skip(InputError(path, f"{other} already gave another chain the id {protein.id}. Rename a file."))
     if not found:
         raise CabinsError("No chain could be labelled.")
     dataset = Dataset(folder.name, [protein for _, protein in found.values()]).with_rule("modern")
+    if predicted := sum(bool(protein.note) for protein in dataset.proteins):
+        log.info(
+            "%d chains were taken as predicted, and labelled only where pLDDT is %g or more.",
+            predicted,
+            labelling.min_plddt,
+        )
     write_folder(folder, dataset.proteins)
     remember_results(folder, ["residues.tsv", "sequences.fasta"], is_dataset=True)
     return dataset

@@ -33,6 +33,8 @@ class Dataset:
     unrelated_to: Sequence[str] = ()  # test sets whose relatives were removed
     problems: dict[str, str] = field(default_factory=dict)  # why a column cannot be a task
 
+    skipped: Sequence[str] = ()  # why some records were left out
+
     def checksum(self) -> str:
         """Of the sequences, profiles and labels."""
         total = sha256()

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
-from ..io.fasta import fasta_text, read_fasta
-from ..io.files import file_id, plain_name, publishing
+from ..errors import CabinsError, InputError
+from ..io.fasta import entries, fasta_text, parse_fasta, unique_records
+from ..io.files import file_id, numbered_lines, plain_name, publishing
 from ..io.inputs import read_profile
 from ..io.pssm import check_same_sequence
 from ..io.tables import header_line, read_table, residue_lines
@@ -41,20 +41,32 @@ def read_folder(folder: Path) -> Dataset:
         lacking = "residues.tsv or proteins.tsv" if fasta else "sequences.fasta"
         remedy = "A dataset folder needs sequences.fasta, and labels in residues.tsv or proteins.tsv (or .csv)."
         raise InputError(folder, f"has no {lacking}. {remedy}")
-    sequences = {record.id: record.sequence for record in read_fasta(fasta)}
+    skipped: list[CabinsError] = []
+    records = unique_records(parse_fasta(fasta, numbered_lines(fasta), skipped.append, allow_nucleotides=True))
+    if not records:
+        raise skipped[0]
+    # A skipped record has no sequence, and its rows are passed over.
+    sequences = {
+        word: ""
+        for _, header, _ in (entries(fasta, numbered_lines(fasta)) if skipped else ())
+        for word in header.split()[:1]
+    }
+    sequences |= {record.id: record.sequence for record in records}
     problems: dict[str, str] = {}
     columns = _read_columns(table, sequences, problems) if table else {}
     traits = read_traits(traits_table, sequences, problems) if traits_table else {}
     profiles = _profile_files(folder / "profiles", sequences)
     proteins = []
-    for name, sequence in sequences.items():
+    for name, sequence in ((record.id, record.sequence) for record in records):
         protein = replace(_labelled(name, sequence, columns.get(name, {})), traits=traits.get(name, {}))
         if name in profiles:
             found = read_profile(profiles[name])
             check_same_sequence(profiles[name], found.sequence, fasta, sequence)
             protein = replace(protein, profile=found.profile)
         proteins.append(protein)
-    dataset = Dataset(folder.resolve().name, proteins, split="related", problems=problems)
+    dataset = Dataset(
+        folder.resolve().name, proteins, split="related", problems=problems, skipped=list(map(str, skipped))
+    )
     return dataset.with_rule(_rule_of(table or folder, proteins))
 
 
@@ -79,7 +91,8 @@ def _read_columns(table: Path, sequences: dict[str, str], problems: dict[str, st
             own = {
                 key: LabelColumn(table, key) for key in row if key and key not in (*STATES, *NUMBERS, "id", "pos", "aa")
             }
-        sequence = sequences[name]
+        if not (sequence := sequences[name]):
+            continue
         if name not in columns:
             columns[name] = {key: np.full(len(sequence), "", "U1") for key in STATES if key in row}
             columns[name] |= {key: np.full(len(sequence), np.nan) for key in NUMBERS if key in row}

@@ -13,7 +13,7 @@ from ..io.delimited import DASHES, MISSING, is_number
 from ..io.tables import read_table
 from ..protein import DISORDERED, ORDERED
 
-__all__ = ["LabelColumn", "check_id", "read_traits"]
+__all__ = ["LabelColumn", "check_id", "class_key", "read_traits"]
 
 ALWAYS_CLASSES = ("fold", "location")
 DISORDER_WORDS = {
@@ -21,7 +21,13 @@ DISORDER_WORDS = {
     **dict.fromkeys(("o", "ordered", "no", "false"), ORDERED),
 }
 LONGEST_LABEL = 200
+_BOUND = re.compile(r"[<>≤≥~]=?\s*-?[\d.]")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+
+def class_key(name: str) -> str:
+    """Words that differ only in case or spacing are one class. Single letters keep their case."""
+    return " ".join(name.lower().split()) if len(name) > 1 else name
 
 
 def check_id(table: Path, line: int, name: str, ids: Container[str]) -> str:
@@ -62,7 +68,8 @@ class LabelColumn:
         words = [cell for cell in cells if cell not in numbers and cell not in DASHES]
         if self._name in ("disorder", "p_disorder"):
             return {cell: self._disorder(cell, numbers.get(cell)) for cell in cells}
-        if self._name in ALWAYS_CLASSES or len(numbers) <= max(2, len(words)):
+        is_censored = numbers and any(map(_BOUND.match, words))
+        if self._name in ALWAYS_CLASSES or (len(numbers) <= max(2, len(words)) and not is_censored):
             return self._classes(cells, {} if words or self._name in ALWAYS_CLASSES else numbers)
         if words:
             raise self._refusal(words[0], "among numbers. Write a plain number, or leave the cell empty")
@@ -86,12 +93,15 @@ class LabelColumn:
         return DISORDER_WORDS[cell.lower()]
 
     def _classes(self, cells: list[str], numbers: dict[str, float]) -> dict[str, str]:
-        """Words that differ only in case or spacing get their commonest spelling. Single letters keep their case."""
+        """Each class gets its commonest spelling."""
         if long := [cell for cell in cells if len(cell) > LONGEST_LABEL]:
             raise self._refusal(long[0], f"longer than the limit of {LONGEST_LABEL} characters for a class")
         if len(set(numbers.values())) == 2:
-            return {cell: f"{value:g}" for cell, value in numbers.items()}
-        keys = {cell: " ".join(cell.lower().split()) if len(cell) > 1 else cell for cell in cells}
+            return {cell: f"{value:.15g}" for cell, value in numbers.items()}
+        keys = {cell: class_key(cell) for cell in cells}
+        words = {key for key in keys.values() if key not in DASHES}
+        if len(words) > 1 and min(map(len, words)) > 1:  # beside one word, or symbols, a dash is a class
+            keys = {cell: key for cell, key in keys.items() if key in words}
         spellings = {
             keys[cell]: " ".join(cell.split())
             for cell, _ in reversed(Counter(self._cells).most_common())

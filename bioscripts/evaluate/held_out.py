@@ -1,5 +1,6 @@
 """Scores for proteins that a model did not train on: by cross-validation, or from a finished model."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -7,12 +8,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..datasets.dataset import Dataset
+from ..datasets.labels import class_key
 from ..errors import CabinsError
 from ..io.cache import cache_folder, digest
+from ..io.delimited import is_number
 from ..io.files import write_text
 from ..models.model import Model
 from ..models.storage import AnyPredictor
-from ..protein import SS8, Protein
+from ..protein import RESIDUE_TASKS, SS8, Protein
 from ..svm.progress import counted
 from ..svm.resources import Resources
 from ..tasks.kinds import rows_of, task_of
@@ -21,6 +24,8 @@ from ..tasks.residues import is_known
 from ..tasks.settings import Settings
 
 __all__ = ["HeldOut", "apply_model", "keep_training_sequences"]
+
+log = logging.getLogger(__name__)
 
 UNRELATED = "chains unrelated to the training set"
 
@@ -54,6 +59,24 @@ def _training_sequences(predictor: AnyPredictor) -> list[str]:
     return path.read_text().split() if (path := kept.get(predictor.trained_on.get("checksum", ""))) else []
 
 
+def _in_models_terms(dataset: Dataset, settings: Settings) -> Dataset:
+    """With the model's spelling of each class; or with numbers, where only two values made them look like classes."""
+    task, classes = settings.task, {class_key(name): name for name in settings.classes}
+
+    def converted(label: str | float) -> str | float:
+        if classes:
+            text = label if isinstance(label, str) else "" if np.isnan(label) else f"{label:.15g}"
+            return classes.get(class_key(text), text)
+        return float(label) if is_number(str(label)) else np.nan
+
+    def relabelled(protein: Protein) -> Protein:
+        if task in protein.traits:
+            return replace(protein, traits={task: converted(protein.traits[task])})
+        return replace(protein, labels={task: np.array(list(map(converted, protein.labels[task].tolist())))})
+
+    return dataset if task in RESIDUE_TASKS else replace(dataset, proteins=list(map(relabelled, dataset.proteins)))
+
+
 def _check_fit(model: Model, predictor: AnyPredictor, dataset: Dataset) -> None:
     settings, task = predictor.settings, task_of(predictor.settings)
     for protein in dataset.proteins:
@@ -61,10 +84,12 @@ def _check_fit(model: Model, predictor: AnyPredictor, dataset: Dataset) -> None:
             raise CabinsError(f"Model {model.name}: {problem}")
     labels = rows_of(dataset.proteins, settings).labels(task.label)
     known = labels[is_known(labels)]
-    if not len(known) or (settings.classes and (known.dtype.kind == "f" or not np.isin(known, settings.classes).any())):
+    if not len(known) or (settings.classes and not np.isin(known, settings.classes).any()):
         wanted = ", ".join(settings.classes[:5]) or "numbers"
         table = "proteins.tsv" if settings.per_protein else "residues.tsv"
         raise CabinsError(f"The dataset {dataset.name} has none of the labels of {model.name}: {wanted}, in {table}.")
+    if settings.classes and settings.task != "fold" and len(foreign := np.setdiff1d(known, settings.classes)):
+        log.warning("%s has no class %s, so those rows count as wrong.", model.name, ", ".join(foreign[:5]))
 
 
 def apply_model(
@@ -72,6 +97,7 @@ def apply_model(
 ) -> HeldOut:
     """`training` is what the model learned from. Without it, the cache may know."""
     predictor = model.predictor(task)
+    dataset = _in_models_terms(dataset, predictor.settings)
     settings, proteins = predictor.settings, dataset.proteins
     _check_fit(model, predictor, dataset)
     embeddings = rows_of(proteins, settings).embeddings(resources)

@@ -40,12 +40,13 @@ def labelled_part(dataset: Dataset, task: str, rule: str | None = None, companio
     """The proteins that have labels for a task or its companions, with three states by `rule` if one is given."""
     if task in dataset.problems:
         raise CabinsError(dataset.problems[task])
-    if task in RESERVED:
+    if task in RESERVED or task.startswith(("p_", "p8_")):
         raise CabinsError(
-            f"{task} names a column of the results. Rename yours, or use a built-in task such as ss or asa."
+            f"{task} is like a column of the results. Rename yours, or use a built-in task such as ss or asa."
         )
     if not any(has_labels(each, task) for each in dataset.proteins):
         place = {"ss": "ss3 or ss8", "asa": "rsa or asa"}.get(task, task)
+        place += " of residues.tsv" * (task in RESIDUE_TASKS) + " of proteins.tsv" * (task in PROTEIN_TASKS)
         names = {name for each in dataset.proteins for name in (*each.labels, *each.traits)}
         tasks = sorted(
             {{label: name for name, label in LABELS.items()}.get(name, name) for name in names} - {*RESERVED, task}

@@ -4,7 +4,7 @@ import re
 import string
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -16,12 +16,13 @@ from .files import Line, file_id
 from .profiles import letters_profile
 from .pssm import HEADER_LINES
 
-__all__ = ["CLUSTAL_TITLE", "STOCKHOLM_TITLE", "is_annotation", "parse_alignment"]
+__all__ = ["CLUSTAL_TITLE", "STOCKHOLM_TITLE", "parse_alignment"]
 
 DEEPEST, MOST_CELLS = 1_000_000, 500_000_000
 STOCKHOLM_TITLE = re.compile(r"#\s*STOCKHOLM", re.IGNORECASE)
 CLUSTAL_TITLE = re.compile(r"CLUSTAL|(MUSCLE|PROBCONS|MSAPROBS|Kalign)\b.*alignment", re.IGNORECASE)
-_ANNOTATION = re.compile(r"(ss|sa|aa)_(pred|conf|dssp|cons)\b|(\S*_)?consensus\b", re.IGNORECASE)
+_ANNOTATION = re.compile(r"(ss|sa|aa)_(pred|conf|dssp|cons)\b", re.IGNORECASE)
+_CONSENSUS = re.compile(r"(?:(\S*)_)?consensus\b", re.IGNORECASE)
 _SYMBOLS = bytes.maketrans(b"*~_?", b"---X")  # a stop sign fills its column, but is no residue
 _LAYOUT, _INSERTS = (string.whitespace + string.digits).encode(), (string.ascii_lowercase + ".").encode()
 _ALLOWED = (string.ascii_letters + ".-").encode()
@@ -35,9 +36,18 @@ class _Row:
     text: str
 
 
-def is_annotation(name: str) -> bool:
-    """HH-suite keeps structure and consensus among the sequences."""
-    return bool(_ANNOTATION.match(name))
+def _sequences(rows: Iterable[_Row]) -> Iterator[_Row]:
+    """Without the structure and the consensus that HH-suite keeps among them. A user's query may be a consensus too."""
+    rows = (row for row in rows if not _ANNOTATION.match(row.name))
+    head = list(islice(rows, 2))
+    if (
+        len(head) == 2
+        and (named := _CONSENSUS.match(head[0].name))
+        and ("x" in head[0].text or named[1] == head[1].name.split()[0])
+    ):
+        del head[0]
+    yield from head[:1]
+    yield from (row for row in chain(head[1:], rows) if not _CONSENSUS.match(row.name))
 
 
 def parse_alignment(path: Path, lines: Iterable[Line], kind: str, keeps_text: bool, allow_nucleotides: bool) -> Protein:
@@ -45,7 +55,7 @@ def parse_alignment(path: Path, lines: Iterable[Line], kind: str, keeps_text: bo
     has_inserts = kind in ("a3m", "a2m")
     filled = (line for line in lines if line[1].strip())
     rows = _blocks(path, filled, kind) if kind in ("stockholm", "clustal") else _records(path, filled)
-    rows = (row for row in rows if not is_annotation(row.name))
+    rows = _sequences(rows)
     if (first := next(rows, None)) is None:
         raise InputError(path, "the alignment has no sequences. Copy or make it again.")
     query = _letters(path, first)

@@ -30,6 +30,7 @@ OnSkip = Callable[[CabinsError], None]
 
 SHORTEST_NUCLEOTIDES, NUCLEOTIDE_SHARE = 30, 0.95
 LARGEST_RECORD = 20 * LONGEST_SEQUENCE  # a shorter one that is too long is only skipped
+NARROWEST_WRAP = 30
 _LAYOUT = re.compile(r"[\s\d]+")  # spaces and position numbers, as in GenBank
 _FOREIGN = re.compile(r"[^A-Za-z*.\-]")
 _BARE_SEQUENCE = re.compile(r"[A-Z*.\-\s\d]+|[a-z*.\-\s\d]+")
@@ -106,7 +107,23 @@ def _bare_entry(path: Path, body: list[Line]) -> tuple[int, str, list[Line]]:
             raise InputError(
                 path, "neither FASTA, where a record starts with '>', nor a profile or an alignment.", number
             )
+    # Wrapping gives lines, and blocks within a line, of one length. Names or a list of peptides do not.
+    lines = [(number, blocks) for number, text in body if (blocks := re.sub(r"^[\d\s]+|[\d\s]+$", "", text).split())]
+    widths = [sum(map(len, blocks)) for _, blocks in lines]
+    for at, (number, blocks) in enumerate(lines):
+        is_narrow = at > 0 and widths[0] == widths[-1] < NARROWEST_WRAP
+        is_uneven = not _is_even([len(block.rstrip("*")) for block in blocks]) or not _is_even(
+            [widths[0], *widths[max(0, at - 1) : at + 1]]
+        )
+        if is_narrow or is_uneven or re.search(r"\d", "".join(blocks)):
+            problem = "there is no header, and this does not look like one sequence. Put a '>name' line above each."
+            raise InputError(path, problem, number)
     return body[0][0], file_id(path), body
+
+
+def _is_even(lengths: list[int]) -> bool:
+    """Whether all are equal, except that the last may be less."""
+    return len(set(lengths[:-1])) <= 1 and lengths[-1] <= lengths[0]
 
 
 def _clean(path: Path, name: str, start: int, body: list[Line], allow_nucleotides: bool) -> tuple[str, set[str]]:

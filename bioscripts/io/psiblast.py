@@ -29,7 +29,11 @@ def search_psiblast(sequence: str, database: Path, cache: Path) -> Path | None:
             temporary.write_text("")  # with no hit, psiblast succeeds and writes nothing
             # BLAST splits an unquoted name at its spaces.
             files = ("-db", f'"{database}"', "-out_ascii_pssm", temporary, "-outfmt", "6", "-out", os.devnull)
-            run_program("psiblast", *OPTIONS, *files, stdin=f">query\n{sequence}\n")
+            try:
+                run_program("psiblast", *OPTIONS, *files, stdin=f">query\n{sequence}\n")
+            except CabinsError as error:
+                if "Karlin-Altschul" not in str(error):  # a query such as XXXXX cannot be scored, and so has no hit
+                    raise
             if temporary.stat().st_size:
                 read_pssm(temporary)  # a full disk does not make psiblast fail
     return path if path.stat().st_size else None
@@ -60,7 +64,10 @@ class Database:
         """The protein with a profile, unless it has no hit."""
         if protein.profile:
             return protein
-        path = search_psiblast(protein.sequence, self._place, cache_folder() / "psiblast" / self.key)
+        try:
+            path = search_psiblast(protein.sequence, self._place, cache_folder() / "psiblast" / self.key)
+        except CabinsError as error:
+            raise CabinsError(f"The search for {protein.id}: {error}") from error
         if path is None:
             log.warning("%s has no hits in the database, so its sequence is used alone.", protein.id)
             return replace(protein, note=NO_HITS)

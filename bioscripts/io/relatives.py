@@ -3,21 +3,25 @@
 Each sequence is aligned with a fixed number of others, so time grows about linearly with their number.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pyopal
 from scipy import sparse
-from scipy.cluster.hierarchy import DisjointSet
 
 from ..protein import AMINO_ACIDS, UNKNOWN_RESIDUE, residue_codes
 
 __all__ = ["families", "have_relatives"]
 
+IsWanted = Callable[[int, np.ndarray], np.ndarray]  # of a query, and some targets
+
 EXPECT, IDENTITY = 1e-3, 0.25
 SHORTEST_ALIGNMENT, LEAST_COVERAGE = 50, 0.6  # one must hold, so that a shared tag relates nothing
 LAMBDA, K = 0.267, 0.041  # of BLOSUM62, with gaps that cost 11 and 1 a residue
+# A peptide, or a chain that is mostly repeats, has too few residues for an E-value. It is related to its near copies.
+FEW_RESIDUES, COPY_IDENTITY, COPY_SCORE, COPY_WEIGHT = 50, 0.75, 2, 4
 CANDIDATES, QUERIES_AT_ONCE = 150, 256
+MOST_HOLDERS = 300  # of one word; with more, a large family would take quadratic time
 PIECE, PIECE_STEP = 3000, 2500  # alignment takes memory as the square of length
 SIMPLE_WINDOW, SIMPLE_PAIRS = 12, 13  # a window with this many equal pairs has about the entropy that SEG masks
 GROUPS = ("LVIM", "C", "A", "G", "ST", "P", "FYW", "EDNQ", "KR", "H")  # Murphy et al. 2000
@@ -41,88 +45,106 @@ def _masked(sequence: str) -> np.ndarray:
 
 
 class _Pieces:
-    """Masked sequences, with the longest cut into overlapping pieces."""
+    """Stretches of sequences, each with the number of its owner."""
 
-    def __init__(self, sequences: Sequence[str]) -> None:
-        starts = [
-            (at, start)
-            for at, each in enumerate(sequences)
-            for start in range(0, max(1, len(each) - PIECE + PIECE_STEP), PIECE_STEP)
-        ]
-        self.owners = [at for at, _ in starts]
-        self.codes = [_masked(sequences[at][start : start + PIECE]) for at, start in starts]
+    def __init__(self, pieces: Sequence[tuple[int, np.ndarray]]) -> None:
+        self.owners, self.codes = np.array([owner for owner, _ in pieces], int), [codes for _, codes in pieces]
         self.texts = [_LETTERS[codes].tobytes().decode() for codes in self.codes]
         self.size = sum(map(len, self.codes))
 
     def words(self, weight: int) -> sparse.csr_array:
         """Which spaced words, of `weight` letters in a coarse alphabet, each piece has."""
-        gap = np.full(max(map(max, SEEDS)), -1)
+        gap, shape = np.full(max(map(max, SEEDS)), -1), (len(self.codes), len(GROUPS) ** weight)
         letters = np.concatenate([part for codes in self.codes for part in (_GROUP_OF[codes], gap)])
-        owner = np.repeat(np.arange(len(self.codes), dtype=np.int32), [len(codes) + len(gap) for codes in self.codes])[
-            : -len(gap)
-        ]
-        parts = []
+        lengths = [len(codes) + len(gap) for codes in self.codes]
+        piece, parts = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)[: -len(gap)], []
         for seed in SEEDS:
-            word, is_whole = np.zeros(len(owner), np.int32), np.ones(len(owner), bool)
+            word, is_whole = np.zeros(len(piece), np.int32), np.ones(len(piece), bool)
             for offset in seed[:weight]:
-                shifted = letters[offset:][: len(owner)]
+                shifted = letters[offset:][: len(piece)]
                 word, is_whole = word * len(GROUPS) + shifted, is_whole & (shifted >= 0)
-            places = (owner[is_whole], word[is_whole])
-            parts.append(
-                sparse.csr_array((np.ones(is_whole.sum(), bool), places), (len(self.codes), len(GROUPS) ** weight))
-            )
+            parts.append(sparse.csr_array((np.ones(is_whole.sum(), bool), (piece[is_whole], word[is_whole])), shape))
         return sparse.hstack(parts, "csr").astype(np.float32)
 
 
-def _candidates(queries: _Pieces, targets: _Pieces) -> Iterator[np.ndarray]:
-    """For each query, the targets that share most words with it, beyond what their length would give by chance."""
-    if len(targets.codes) <= 2 * CANDIDATES:
-        yield from (np.arange(len(targets.codes)) for _ in queries.codes)
-        return
-    # Longer words in a larger set keep the chance matches of a query about constant.
-    weight = 5 + int(np.searchsorted([1e6, 2e7], targets.size))
+def _pieces(sequences: Sequence[str]) -> tuple[_Pieces, _Pieces]:
+    """All of them, masked and with the longest cut up; and, unmasked, those that masking leaves little of."""
+    masked = list(map(_masked, sequences))
+    cut = [
+        (at, codes[start : start + PIECE])
+        for at, codes in enumerate(masked)
+        for start in range(0, max(1, len(codes) - PIECE + PIECE_STEP), PIECE_STEP)
+    ]
+    faint = [
+        at for at, codes in enumerate(masked) if (codes < UNKNOWN_RESIDUE).sum() < max(FEW_RESIDUES, len(codes) / 2)
+    ]
+    return _Pieces(cut), _Pieces([(at, residue_codes(sequences[at][:PIECE])) for at in faint])
+
+
+def _ranked(queries: _Pieces, targets: _Pieces, weight: int) -> Iterator[np.ndarray]:
+    """For each query, the targets by the words that they share, beyond what their length gives by chance."""
     asked, known = queries.words(weight), targets.words(weight)
     sizes, index = np.maximum(np.diff(known.indptr), 1), known.T.tocsr()
+    index.data[np.arange(index.nnz) - np.repeat(index.indptr[:-1], np.diff(index.indptr)) >= MOST_HOLDERS] = 0
+    index.eliminate_zeros()
     for first in range(0, asked.shape[0], QUERIES_AT_ONCE):
         shared = asked[first : first + QUERIES_AT_ONCE] @ index
-        for others, counts in zip(
-            *(np.split(each, shared.indptr[1:-1]) for each in (shared.indices, shared.data)), strict=True
-        ):
+        rows = (np.split(each, shared.indptr[1:-1]) for each in (shared.indices, shared.data))
+        for others, counts in zip(*rows, strict=True):
             chance = sizes[others] * counts.sum() / sizes.sum()
             surprise = counts * np.log(counts / chance) - (counts - chance)
-            yield others[np.argsort(-surprise * (counts > chance), kind="stable")[:CANDIDATES]]
+            yield others[np.argsort(-surprise * (counts > chance), kind="stable")]
 
 
-def _related(queries: _Pieces, targets: _Pieces, is_wanted: Callable[[int, int], bool]) -> Iterable[tuple[int, int]]:
-    """Pairs of a query and a target. `is_wanted` is asked as late as possible, to spare alignments."""
+def _is_relative(hit: pyopal.FullResult, are_copies: bool) -> bool:
+    steps, (shorter, longer) = hit.alignment, sorted([hit.query_length, hit.target_length])
+    if are_copies:
+        return steps.count("M") >= COPY_IDENTITY * longer
+    return steps.count("M") >= IDENTITY * len(steps) and len(steps) >= min(SHORTEST_ALIGNMENT, LEAST_COVERAGE * shorter)
+
+
+def _pairs(queries: _Pieces, targets: _Pieces, are_copies: bool, is_wanted: IsWanted) -> Iterator[tuple[int, int]]:
+    """Related owners. `is_wanted` is asked as late as possible, so that no candidate is spent on a known relative."""
     aligner, database = pyopal.Aligner("BLOSUM62", gap_open=12, gap_extend=1), pyopal.Database(targets.texts)
-    for owner, text, others in zip(queries.owners, queries.texts, _candidates(queries, targets), strict=True):
-        if not (wanted := [other for other in others.tolist() if is_wanted(owner, targets.owners[other])]):
+    # Longer words in a larger set keep the chance matches of a query about constant.
+    weight = (COPY_WEIGHT if are_copies else 5) + int(np.searchsorted([1e6, 2e7], targets.size))
+    is_small, everyone = len(targets.codes) <= 2 * CANDIDATES, np.arange(len(targets.codes))
+    orders = (everyone for _ in queries.codes) if is_small else _ranked(queries, targets, weight)
+    for owner, text, order in zip(queries.owners.tolist(), queries.texts, orders, strict=True):
+        if not (wanted := order[is_wanted(owner, targets.owners[order])][: None if is_small else CANDIDATES].tolist()):
             continue
-        least_score = np.log(K * len(text) * max(targets.size, 100_000) / EXPECT) / LAMBDA
+        significant = np.log(K * len(text) * max(targets.size, 100_000) / EXPECT) / LAMBDA
+        least = COPY_SCORE * len(text) if are_copies else significant
         for other, result in zip(wanted, aligner.align(text, database.extract(wanted)), strict=True):
-            if result.score >= least_score and is_wanted(owner, targets.owners[other]):
+            if result.score >= least and is_wanted(owner, targets.owners[other]):
                 (hit,) = aligner.align(text, database.extract([other]), mode="full")
-                steps, shorter = hit.alignment, min(hit.query_length, hit.target_length)
-                if steps.count("M") >= IDENTITY * len(steps) and len(steps) >= min(
-                    SHORTEST_ALIGNMENT, LEAST_COVERAGE * shorter
-                ):
+                if _is_relative(hit, are_copies):
                     yield owner, targets.owners[other]
+
+
+def _related(queries: Sequence[str], targets: Sequence[str], is_wanted: IsWanted) -> Iterator[tuple[int, int]]:
+    known = _pieces(targets)
+    for are_copies, asked, among in zip(
+        (False, True), known if queries is targets else _pieces(queries), known, strict=True
+    ):
+        if asked.codes and among.codes:
+            yield from _pairs(asked, among, are_copies, is_wanted)
 
 
 def families(sequences: Sequence[str]) -> list[str]:
     """For each sequence, the first in the alphabet of those that a chain of relatives links it to."""
     distinct = sorted(set(sequences))
-    pieces, linked = _Pieces(distinct), DisjointSet(range(len(distinct)))
-    for pair in _related(pieces, pieces, lambda first, second: not linked.connected(first, second)):
-        linked.merge(*pair)
-    heads = {distinct[at]: distinct[head] for members in linked.subsets() for head in [min(members)] for at in members}
-    return [heads[sequence] for sequence in sequences]
+    heads = np.arange(len(distinct))
+    for pair in _related(distinct, distinct, lambda one, others: heads[others] != heads[one]):
+        first, second = sorted(heads[list(pair)])
+        heads[heads == second] = first
+    head_of = {sequence: distinct[head] for sequence, head in zip(distinct, heads, strict=True)}
+    return [head_of[sequence] for sequence in sequences]
 
 
 def have_relatives(queries: Sequence[str], targets: Sequence[str]) -> list[bool]:
     same = set(targets)
     found = [query in same for query in queries]
-    for query, _ in _related(_Pieces(queries), _Pieces(sorted(same)), lambda query, _: not found[query]):
+    for query, _ in _related(queries, sorted(same), lambda one, others: np.full(np.shape(others), not found[one])):
         found[query] = True
     return found

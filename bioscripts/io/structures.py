@@ -3,6 +3,7 @@
 import re
 import string
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,7 +26,12 @@ CHAIN_LETTERS = string.ascii_uppercase + string.ascii_lowercase + string.digits
 BACKBONE = ("N", "CA", "C", "O")
 MOST_RESIDUES, MOST_ATOMS = 9999, 99_000  # that the PDB format can number
 PEPTIDES = (gemmi.PolymerType.PeptideL, gemmi.PolymerType.PeptideD)
+FORCE_FIELD_NAMES = {  # Amber's and CHARMM's states of protonation
+    **dict.fromkeys(("HID", "HIE", "HIP", "HSD", "HSE", "HSP"), "HIS"),
+    **{"CYX": "CYS", "CYM": "CYS", "ASH": "ASP", "GLH": "GLU", "LYN": "LYS"},
+}
 _PREDICTED = re.compile(r"(?mi)^(_ma_qa_metric|(TITLE|EXPDTA).*(ALPHAFOLD|ESMFOLD|PREDICTION FOR))")
+_EXPERIMENT = re.compile("DIFFRACTION|NMR|MICROSCOPY|CRYSTALLOGRAPHY", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -88,9 +94,15 @@ def _parse(path: Path, text: str) -> gemmi.Structure:
         else:
             # Old files have a serial number where the element now stands.
             is_old = bool(re.search(r"(?m)^ATOM  .{66}\w{4}[ \d]{3}\d$", text))
-            structure = gemmi.read_pdb_string(text, max_line_length=72 if is_old else 0)
+            is_unnamed = not re.search(r"(?m)^ATOM  .{15}\S", text)  # as simulation programs write them
+            structure = gemmi.read_pdb_string(text, max_line_length=72 if is_old else 0, split_chain_on_ter=is_unnamed)
+            for letter, chain in zip(
+                CHAIN_LETTERS, structure[0] if is_unnamed and len(structure) else (), strict=False
+            ):
+                chain.name = letter
         if not len(structure) or not structure[0].count_atom_sites():
             raise InputError(path, "has no atoms. Give a PDB, mmCIF or DSSP file.")
+        _tidy(path, structure[0])
         structure.remove_alternative_conformations()
         structure.remove_hydrogens()
         structure.setup_entities()
@@ -100,6 +112,23 @@ def _parse(path: Path, text: str) -> gemmi.Structure:
             path, f"damaged or truncated ({' '.join(str(error).split())[:200]}). Copy it again."
         ) from error
     return structure
+
+
+def _tidy(path: Path, model: gemmi.Model) -> None:
+    for chain in model:
+        for residue in chain:
+            residue.name = FORCE_FIELD_NAMES.get(residue.name, residue.name)
+        # gemmi would drop the repeats as alternative conformations.
+        numbers = Counter(
+            str(residue.seqid)
+            for residue in chain
+            for atom in residue
+            if (atom.name, atom.altloc) == ("CA", "\0") and atom.element.name != "Ca"
+        )
+        if numbers and (most := numbers.most_common(1)[0])[1] > 1:
+            raise InputError(
+                path, f"chain {chain.name} has two residues numbered {most[0]}. Give each chain its own id."
+            )
 
 
 def _letter(name: str) -> str:
@@ -141,15 +170,21 @@ def _confidence(chain: _Chain) -> np.ndarray:
 
 def _is_predicted(text: str, structure: gemmi.Structure, chains: list[_Chain]) -> bool:
     """ColabFold and ESMFold write bare atoms, so the values themselves must show that they are pLDDT."""
+    if structure.resolution or _EXPERIMENT.search(dict(structure.info).get("_exptl.method", "")):
+        return False
     if _PREDICTED.search(text):
         return True
-    if not chains or structure.resolution or structure.cell.is_crystal() or "_exptl.method" in structure.info:
+    if not chains or structure.cell.is_crystal():
         return False
     values = np.concatenate([_confidence(chain) for chain in chains])
-    spreads = [np.ptp([atom.b_iso for atom in residue]) for chain in chains for residue in chain.residues.values()]
-    return bool(
-        np.ptp(values) and values.min() > 0 and (values.max() <= 1 or (values.max() <= 100 and not any(spreads)))
-    )
+    # Beside its CA, a residue's other atoms have higher B-factors, but the same or a lower pLDDT.
+    excess = [
+        atom.b_iso - residue["CA"][0].b_iso
+        for chain in chains
+        for residue in chain.residues.values()
+        for atom in residue
+    ]
+    return bool(np.ptp(values) and values.min() > 0 and values.max() <= 100 and np.mean(excess) <= 0)
 
 
 def _dssp(path: Path, chains: list[_Chain]) -> list[Protein]:
@@ -203,4 +238,10 @@ def _labelled(path: Path, chain: _Chain, found: Protein, labelling: Labelling, i
         labels["disorder"] = np.where(np.isin(np.arange(length), chain.resolved), ORDERED, DISORDERED)
     # Where the missing residues are in the sequence, the chain is whole and they only lack labels.
     breaks = [positions[at] for at in found.breaks if positions[at] == positions[at - 1] + 1]
-    return Protein(_chain_id(path, chain.name), chain.sequence, labels=labels, breaks=tuple(map(int, breaks)))
+    return Protein(
+        _chain_id(path, chain.name),
+        chain.sequence,
+        labels=labels,
+        breaks=tuple(map(int, breaks)),
+        note="predicted" * is_predicted,
+    )

@@ -1,19 +1,22 @@
 """Writing predictions, as they arrive, to a folder or to standard output."""
 
+import logging
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TextIO
 
 from ..errors import CabinsError, InputError
-from ..io.files import FileNames, publishing
+from ..io.files import FileNames, files_in, publishing
 from ..io.labelled import remember_results
 from ..models.results import Layout, Prediction
 from .formats import own, tools
 from .formats.format import Format
 from .formats.terminal import VIEW
 
-__all__ = ["check_formats", "print_predictions", "write_predictions"]
+__all__ = ["check_formats", "input_files", "print_predictions", "write_predictions"]
+
+log = logging.getLogger(__name__)
 
 FIXED = {
     "ss2": [tools.SS2],
@@ -25,6 +28,11 @@ FIXED = {
     "json": [own.JSON],
     "view": [VIEW],
 }
+OPTIONAL_FILES = [
+    "predictions.html",
+    *(each.file for files in FIXED.values() for each in files if not each.is_per_protein),
+]
+RESULT_FILES = ["residues.tsv", "proteins.tsv", *OPTIONAL_FILES]
 
 
 def _files(name: str, layout: Layout) -> list[Format]:
@@ -59,6 +67,27 @@ def check_formats(
     for path in (folder / name for name in written):
         if path.exists() and (path.resolve() in read or (path.suffix == ".a3m" and not _is_our_a3m(path))):
             raise InputError(path, "would be overwritten by a result. Choose another folder for -o.")
+
+
+def input_files(inputs: Sequence[Path], folder: Path | None) -> list[Path]:
+    """The files to predict. If the results' folder is an input too, earlier results in it are not."""
+
+    def is_result(file: Path) -> bool:
+        return (
+            file.name in RESULT_FILES
+            or file.suffix in (".ss2", ".horiz", ".png")
+            or (file.suffix == ".a3m" and _is_our_a3m(file))
+        )
+
+    wanted = "FASTA files, profiles or alignments"
+    is_shared = [bool(folder) and path.resolve() == Path(folder or "").resolve() for path in inputs]
+    files = (
+        file
+        for path, shared in zip(inputs, is_shared, strict=True)
+        for file in files_in([path], wanted)
+        if not (shared and is_result(file))
+    )
+    return list(files)
 
 
 def _is_our_a3m(path: Path) -> bool:
@@ -100,3 +129,7 @@ def write_predictions(predictions: Iterable[Prediction], names: Sequence[str], l
         for each, stream in zip(joined, streams, strict=True):
             stream.write(each.tail.encode())
     remember_results(folder)
+    if old := [
+        name for name in OPTIONAL_FILES if (folder / name).exists() and all(each.file != name for each in asked)
+    ]:
+        log.warning("%s also has %s, from an earlier run.", folder, ", ".join(old))

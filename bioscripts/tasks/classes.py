@@ -54,8 +54,8 @@ class Classes:
 
     def decode(self, scores: np.ndarray, codes: np.ndarray) -> dict[str, np.ndarray]:
         columns = {self.label: self.classes[scores.argmax(axis=1)], f"p_{self.label}": scores.max(axis=1)}
-        if len(self.classes) <= MOST_LISTED:
-            names = (f"p_{self.label}_{'_'.join(name.split())}" for name in self.classes)
+        names = [f"p_{self.label}_{'_'.join(name.split())}" for name in self.classes[: MOST_LISTED + 1]]
+        if len(self.classes) == len(set(names)) <= MOST_LISTED:
             columns |= dict(zip(names, scores.T, strict=True))
         return columns
 

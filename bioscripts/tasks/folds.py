@@ -7,7 +7,14 @@ import numpy as np
 from ..errors import CabinsError
 from ..protein import Protein
 
-__all__ = ["assign_folds"]
+__all__ = ["assign_folds", "inner_folds"]
+
+
+def inner_folds(proteins: Sequence[Protein], most: int, seed: int, classes: np.ndarray | None = None) -> np.ndarray:
+    """Of a training set, which gets fewer if it is small."""
+    if (groups := len({protein.kin or protein.sequence for protein in proteins})) < 2:
+        raise CabinsError("Training needs at least two unrelated chains, beside any that are held out. Add chains.")
+    return assign_folds(proteins, min(most, groups), seed, classes)
 
 
 def assign_folds(proteins: Sequence[Protein], count: int, seed: int, classes: np.ndarray | None = None) -> np.ndarray:

@@ -19,7 +19,7 @@ from ..svm.resources import Resources
 from ..svm.solver import SharedKernel
 from .calibration import fit_logits, fit_slopes
 from .first_stage import MOST_WEIGHT, side_weights
-from .folds import assign_folds
+from .folds import inner_folds
 from .kinds import task_of
 from .panel import Ballot, Linear, Panel, Radial, weigh_length
 from .residues import Chains
@@ -160,7 +160,7 @@ def train_panel(
 ) -> tuple[Panel, np.ndarray]:
     """The panel and its readout."""
     labels = chains.labels(settings.task)
-    folds = assign_folds(chains.proteins, INNER_FOLDS, settings.seed, labels if settings.classes else None)
+    folds = inner_folds(chains.proteins, INNER_FOLDS, settings.seed, labels if settings.classes else None)
     trainer = _CodingTrainer(chains, folds, settings, resources)
     fitted = {name: trainer.fit(name, X[name]) for name in settings.codings}
     jury = tuple(sorted(fitted, key=lambda name: -fitted[name].merit)[:JURY_SIZE])

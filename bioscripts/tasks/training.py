@@ -16,7 +16,7 @@ from ..svm.plan import Pair
 from ..svm.reduced import ReducedSet
 from ..svm.resources import Resources
 from .first_stage import ExactStages, FirstStage, ReducedStages, Targets
-from .folds import assign_folds
+from .folds import inner_folds
 from .kinds import task_of
 from .predictor import Predictor, SecondStage, Stages
 from .residues import Residues, is_known
@@ -123,9 +123,7 @@ class Trainer:
         """The inner folds of a set of training chains."""
         if folds is None or len(np.unique(folds)) not in SHARED_FOLDS:
             folds = np.full(len(chains), -1)
-            folds[chains] = assign_folds(
-                list(compress(self.residues.proteins, chains)), INNER_FOLDS, self.settings.seed
-            )
+            folds[chains] = inner_folds(list(compress(self.residues.proteins, chains)), INNER_FOLDS, self.settings.seed)
         return [folds == fold for fold in np.unique(folds[chains])]
 
     def _fit_distinct(

@@ -143,6 +143,17 @@ def test_python_gives_the_same_as_the_command(cabins):
 
 def test_python_warns_of_skipped_records_and_raises_if_none_is_left():
     with pytest.warns(UserWarning, match="empty has no residues"):
-        assert bioscripts.predict({"a": "mkv", "empty": ""}, "sequence").residues.aa.tolist() == ["M", "K", "V"]
+        assert bioscripts.predict({"a": "mkv", "empty": float("nan")}, "sequence").residues.aa.tolist() == [
+            "M",
+            "K",
+            "V",
+        ]
     with pytest.raises(bioscripts.CabinsError, match="No such file"):
         bioscripts.predict("missing.fasta")
+
+
+def test_a_folder_may_be_both_input_and_output(cabins, tmp_path):
+    write(tmp_path / "a.fa", UBIQUITIN)
+    command = ["predict", tmp_path, "-o", tmp_path, "--model=sequence"]
+    assert cabins(*command, "--format=jalview,a3m") == cabins(*command, "--format=jalview,a3m") == (0, "", [])
+    assert "annotations.jalview, jalview.fasta, from an earlier run" in cabins(*command)[2][0]

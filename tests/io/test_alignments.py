@@ -57,6 +57,11 @@ def test_fasta_is_an_alignment_only_when_asked(tmp_path):
     assert_is_the_alignment(read_one(path, input_format="afa"))
 
 
+def test_a_users_consensus_is_the_query(tmp_path):
+    assert read_one(write(tmp_path / "a.a3m", ">TPR_consensus\nAEAW\n>hit\nAE-Y\n")).sequence == "AEAW"
+    assert read_one(write(tmp_path / "a.a3m", ">hit_consensus\nAEAW\n>hit\nAEAY\n")).sequence == "AEAY"
+
+
 def test_the_querys_own_inserts_and_gaps(tmp_path):
     protein = read_one(write(tmp_path / "a.a3m", ">q\nMkV-L\n>b\nMIWF\n"), keeps_alignments=True)
     assert (protein.sequence, protein.alignment) == ("MKVL", ">b\nM-IF\n")
@@ -145,8 +150,8 @@ def test_a_database_is_searched_once_for_each_query(cabins, tmp_path, monkeypatc
         "makeblastdb", "-dbtype", "prot", "-in", write(tmp_path / "all.fa", family()), "-out", tmp_path / "db/x"
     )
     db = (tmp_path / "db").rename(tmp_path / "my db") / "x"
-    fasta = write(tmp_path / "a.fa", f">hit\n{UBIQUITIN}\n>orphan\nWCWCHHWCWCPP\n>hit2\n{UBIQUITIN[5:]}\n")
-    status, _, (warning,) = cabins("predict", fasta, "--db", db, "-o", tmp_path / "out")
+    fasta = write(tmp_path / "a.fa", f">hit\n{UBIQUITIN}\n>orphan\nXXXXXXX\n>hit2\n{UBIQUITIN[5:]}\n")
+    status, _, (_, warning) = cabins("predict", fasta, "--db", db, "-o", tmp_path / "out")
     proteins = rows_of((tmp_path / "out/proteins.tsv").read_text())
     assert (status, [row["model"] for row in proteins]) == (0, ["profile", "sequence", "profile"])
     assert "orphan has no hits" in warning

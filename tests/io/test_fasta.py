@@ -5,7 +5,7 @@ import pytest
 from Bio import SeqIO
 from hypothesis import given
 from hypothesis import strategies as st
-from support import EXAMPLE, read_all, write
+from support import EXAMPLE, helix_pdb, read_all, write
 
 from bioscripts.errors import CabinsError, InputError
 from bioscripts.io import files
@@ -122,3 +122,13 @@ def test_a_stray_file_does_not_cost_the_protein_of_its_name(tmp_path):
     write(tmp_path / "x.fa", ">x\nMKV\n")
     write(tmp_path / "x.log", "Search, failed!\n")
     assert read(tmp_path)[0] == {"x": "MKV"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["P12345\tMKIGAL\nQ9Y4C2\tDIRQAV\n", "SIINFEKLA\nGILGFVFTL\n", " 2 12\nHUMAN     MKIGALMKIGAL\n", helix_pdb("MKV")],
+    ids=["table", "peptides", "phylip", "atoms"],
+)
+def test_several_things_without_headers_are_not_one_protein(tmp_path, text):
+    proteins, (error,) = read(write(tmp_path / "a.txt", text))
+    assert (proteins, "does not look like one sequence" in error) == ({}, True)

@@ -40,3 +40,22 @@ def test_tags_and_repeats_relate_nothing_but_a_shared_domain_does():
         True,
         False,
     ]
+
+
+@pytest.mark.parametrize("count", [20, 400], ids=["every pair", "by shared words"])
+def test_peptides_and_repeats_are_related_to_their_near_copies(count):
+    parents = [*random_sequences(count, 9, 12), "MARYRCCRSQSRSRYYRQRQRSRRRRRRSCQTRRRAMRCCRPRYRPRCRRH"]
+    heads = relatives.families([*parents, *(parent[:4] + "W" + parent[5:] for parent in parents)])
+    assert heads[: len(parents)] == heads[len(parents) :]
+    assert len(set(heads)) == len(parents)
+
+
+def test_a_crowd_of_variants_does_not_hide_a_relative():
+    (first,) = random_sequences(1, 110, 110)
+    variants = [
+        each[:at] + aa + each[at + 1 :]
+        for each in (first, mutated(first, 0.7, 0))
+        for at in range(100)
+        for aa in "WCHM"
+    ]
+    assert len(set(relatives.families(variants))) == 1

@@ -81,7 +81,7 @@ def test_accessibility_is_of_the_chain_alone_unless_asked(build):
         ("TITLE     ALPHAFOLD MONOMER V2.0 PREDICTION FOR X\n", 1, True),
         ("", 1, True),
         ("", 0.01, True),
-        ("EXPDTA    X-RAY DIFFRACTION\n", 1, False),
+        ("TITLE     SOLVED WITH AN ALPHAFOLD MODEL\nEXPDTA    X-RAY DIFFRACTION\n", 1, False),
     ],
 )
 def test_low_confidence_residues_of_predictions_are_left_out(build, head, scale, is_predicted):
@@ -91,6 +91,14 @@ def test_low_confidence_residues_of_predictions_are_left_out(build, head, scale,
         is_predicted,
         False,
     )
+
+
+def test_a_simulations_unnamed_chains_and_residue_names(build):
+    first, second = helix_pdb(SEQUENCE, " ").replace("HIS", "HIE"), helix_pdb(OTHER, " ", shift=30)
+    chains, (error,) = build({"a.pdb": f"{first}TER\n{second}", "b.pdb": first + second})
+    assert {name: chain.sequence for name, chain in chains.items()} == {"a_A": SEQUENCE, "a_B": OTHER}
+    assert "?" not in states(chains["a_A"])
+    assert "b.pdb: chain A has two residues numbered 1" in error
 
 
 def test_a_lost_chain_and_a_bad_file_are_named_and_the_rest_built(build):

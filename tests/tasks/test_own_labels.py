@@ -117,6 +117,21 @@ def test_a_folds_labels_and_features_never_reach_the_model_that_scores_it(folder
     assert not np.allclose(scores, honest.scores, atol=0.01 * np.ptp(honest.scores))
 
 
+def test_a_test_set_is_read_in_the_models_terms_and_a_bad_record_is_skipped(cabins, folder, tmp_path):
+    cabins("train", "--dataset", folder, "--task", "kind,lysines", "--codings", "aa1", "-o", tmp_path / "m")
+    write(tmp_path / "sequences.fasta", fasta_of(["LIVAL" * 9, "KDEST" * 9, "MK?V"]))
+    write(tmp_path / "proteins.tsv", "id\tkind\tlysines\np0\t=MEMBRANE\t0\np1\tsoluble\t20\np2\tsoluble\t0\n")
+    for task, metric, expected in (("kind", "accuracy", 100), ("lysines", "r", 1)):
+        status, _, (error,) = cabins(
+            "evaluate", "--dataset", tmp_path, "--task", task, "--model", tmp_path / "m", "-o", tmp_path / "e"
+        )
+        assert (status, error.startswith("skipped:"), metrics_of(tmp_path / "e")[metric]) == (
+            1,
+            True,
+            pytest.approx(expected),
+        )
+
+
 def test_relatives_share_a_fold_by_default(cabins, tmp_path):
     """Labels that only a relative can give away are at chance, unless the split is random."""
     parents = random_sequences(30, 80, 80)
@@ -157,6 +172,10 @@ def test_what_cannot_be_a_task(cabins, folder, tmp_path, options, message):
         (["1.0", "0", "1", ""], ["1", "0", "1", None]),
         (["1,5", "-", "2e1", "\N{MINUS SIGN}3"], [1.5, None, 20, -3]),
         (["i", "I", "None", "n/a"], ["i", "I", "None", None]),
+        (["yes", "no", "-", "yes "], ["yes", "no", None, "yes"]),
+        (["+", "-", "-", "+"], ["+", "-", "-", "+"]),
+        (["1000001", "1000002", "", ""], ["1000001", "1000002", None, None]),
+        (["5", ">100", "7", "<1"], "among numbers"),
         (["1,200", "3,400", "5", "6"], "thousands or decimals"),
     ],
 )
