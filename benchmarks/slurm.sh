@@ -9,7 +9,7 @@ if [[ -e $configuration ]]; then
 fi
 work=$(mktemp -d)
 daemons=()
-trap 'kill "${daemons[@]}"; rm -rf "$configuration" "$work"' EXIT
+trap 'kill "${daemons[@]}"; wait "${daemons[@]}" || true; rm -rf "$configuration" "$work"' EXIT
 chmod 755 "$work"
 mkdir "$work/state" "$work/spool" "$work/munge" "$work/run"
 
