@@ -12,6 +12,7 @@ from ..models.names import SHIPPED
 from . import options
 
 JOURNAL = ".cabins-unfinished"
+WITH_PROTEINS = ("json", "html", "view")  # the formats that also show fold and location
 
 
 class Skipped(list[CabinsError]):
@@ -106,7 +107,7 @@ def predict(
     skipped, files = Skipped(), input_files(inputs, output)
     with Spool() as spool:
         read_inputs(files, spool, skipped.append, Reading(input_format, allow_nucleotides, "a3m" in formats))
-        job = Job(spool, Request(**asked), skipped.append)
+        job = Job(spool, Request(**asked, shows_proteins=bool(output) or formats[0] in WITH_PROTEINS), skipped.append)
         if (status := skipped.report(bool(len(spool)))) == 2:
             return status
         check_formats(formats, job.layout, spool.ids(), output, files)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -36,6 +36,7 @@ class Request:
     decoder: str | None = None
     db: str | None = None
     threads: int | None = None
+    shows_proteins: bool = True  # if not, tasks on whole proteins are left out, unless a model has no others
 
 
 class Job:
@@ -58,7 +59,15 @@ class Job:
         self._embeddings = Embeddings(self._threads, spool.residues())
 
     def _load(self, name: str | Path) -> Model:
-        return load_model(name, self._request.tasks).with_decoder(self._request.decoder)
+        model = load_model(name, self._request.tasks).with_decoder(self._request.decoder)
+        shown = {
+            task: each
+            for task, each in model.predictors.items()
+            if self._request.shows_proteins or not each.settings.per_protein
+        }
+        if shown and len(shown) < len(model.predictors) and self._request.tasks:
+            log.warning("This output has no place for tasks on whole proteins. Add -o, or pass '--format json'.")
+        return replace(model, predictors=shown or model.predictors)
 
     def _fallback_model(self) -> Model:
         """For a protein with no hits. It needs no download that the user did not ask for."""

@@ -193,6 +193,16 @@ def test_a_result_depends_on_neither_neighbours_nor_threads_nor_tasks(cabins, tm
 
 
 @pytest.mark.esm
+def test_folds_are_not_computed_for_an_output_that_cannot_show_them(cabins, tmp_path, monkeypatch):
+    pooled, real = [], Embeddings.pooled
+    monkeypatch.setattr(Embeddings, "pooled", lambda *arguments: pooled.append(arguments[2]) or real(*arguments))
+    fasta = write(tmp_path / "a.fa", UBIQUITIN)
+    assert cabins("predict", fasta)[::2] == (0, [])
+    assert "no place for tasks on whole proteins" in cabins("predict", fasta, "--tasks", "ss,fold")[2][0]
+    assert UBIQUITIN not in pooled
+
+
+@pytest.mark.esm
 def test_weights_from_a_folder(cabins, tmp_path, monkeypatch):
     shutil.copy(weights._download(SMALL), tmp_path)
     fasta = write(tmp_path / "a.fa", UBIQUITIN)

@@ -66,11 +66,14 @@ def _checked(backbone: Backbone, path: Path) -> Path:
 
 
 def _download(backbone: Backbone) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
-    if not isinstance(try_to_load_from_cache(backbone.repository, WEIGHTS_FILE, revision=backbone.revision), str):
-        log.info("Downloading %s (%s MB) from Hugging Face, once.", backbone.repository, f"{backbone.megabytes:,}")
+    if isinstance(cached := try_to_load_from_cache(backbone.repository, WEIGHTS_FILE, revision=backbone.revision), str):
+        return Path(cached)
+    log.info("Downloading %s (%s MB) from Hugging Face, once.", backbone.repository, f"{backbone.megabytes:,}")
     try:
+        # Offline, this fails at once, where the download would retry for half a minute.
+        get_hf_file_metadata(hf_hub_url(backbone.repository, WEIGHTS_FILE, revision=backbone.revision))
         return Path(hf_hub_download(backbone.repository, WEIGHTS_FILE, revision=backbone.revision))
     except Exception as error:  # the hub, its HTTP client and its storage client each have errors of their own
         raise CabinsError(
