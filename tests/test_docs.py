@@ -25,7 +25,7 @@ BLOCKS = [
 @pytest.mark.parametrize(("language", "code"), BLOCKS)
 def test_example_runs(cabins, tmp_path, monkeypatch, language, code):
     monkeypatch.chdir(tmp_path)
-    for name in ("workflow", "tests"):
+    for name in ("workflow", "tests", "docs"):
         (tmp_path / name).symlink_to(REPOSITORY / name)
     if language == "python":
         exec(code, {})
