@@ -18,7 +18,6 @@ from .predictor import Predictor
 from .settings import Settings
 
 __all__ = [
-    "COMBINER",
     "JURY",
     "Ballot",
     "Linear",
@@ -30,7 +29,7 @@ __all__ = [
     "weigh_length",
 ]
 
-JURY, COMBINER = "jury", "combiner"
+JURY = "jury"
 MOST_PAIRED_CLASSES = 40
 LENGTH_MARGIN = 1.5
 

@@ -11,8 +11,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.numpy import save_file
-from support import UBIQUITIN, fasta_of, random_sequences, rows_of, write
+from support import UBIQUITIN, fasta_of, metrics_of, random_sequences, rows_of, write
 
+from bioscripts.datasets.folder import write_folder
 from bioscripts.errors import InputError
 from bioscripts.features.embeddings import Embeddings
 from bioscripts.features.esm import graph, weights
@@ -20,6 +21,7 @@ from bioscripts.features.esm.backbones import BACKBONES, Backbone
 from bioscripts.features.esm.embedder import Embedder, pieces
 from bioscripts.features.esm.runtime import open_session, saturates, tokens
 from bioscripts.features.pooling import pool
+from bioscripts.protein import Protein
 from bioscripts.svm.kernels import single
 
 SMALL = BACKBONES["esm2-35m"]
@@ -220,3 +222,16 @@ def test_training_on_embeddings(cabins, small_folder, tmp_path):
     rows = rows_of(cabins("predict", write(tmp_path / "a.fa", UBIQUITIN), "--model", tmp_path / "m")[1])
     assert [row["ss3"] for row in rows[23:33]].count("H") >= 8
     assert not any(name.startswith("ss.first") for name in np.load(tmp_path / "m"))  # the tasks share their stages
+
+
+@pytest.mark.parametrize("features", ["sequence", pytest.param("esm2-35m", marks=pytest.mark.esm)])
+def test_disorder_is_learned_beside_chains_that_have_only_other_labels(cabins, small, tmp_path, features):
+    def with_tail(protein):
+        labels = {"disorder": np.repeat(["O", "D"], [len(protein), 16])}
+        return Protein(protein.id, protein.sequence + "GSGSPEGSSGEPGSGS", labels=labels)
+
+    write_folder(tmp_path, [*map(with_tail, small.proteins[:10]), *small.proteins[10:14]])
+    options = ["--task", "disorder", "--features", features, "--folds", "2", "-o", tmp_path / "out"]
+    assert cabins("cv", "--dataset", tmp_path, *options)[0] == 0
+    metrics = metrics_of(tmp_path / "out")
+    assert (metrics["n_proteins"], metrics["auc"] > 0.85, metrics["mcc"] > 0.5) == (10, True, True)

@@ -207,3 +207,15 @@ def test_least_squares_is_scikit_learns_ridge(shape):
     np.testing.assert_allclose(solver.weights(2), ridge.fit(X, Y, weights).coef_.T, atol=1e-4)
     expected = ridge.fit(X[~is_held], Y[~is_held], weights[~is_held]).predict(X[is_held])
     np.testing.assert_allclose(solver.held_out(is_held, 2), expected, atol=1e-4)
+
+
+@pytest.mark.real_data
+def test_ding_dubchak_beside_the_published_figures(cabins, tmp_path):
+    cabins("train", "--dataset", "dd-train", "--task", "fold", "--classic", "-o", tmp_path / "m")
+    assert (
+        cabins("evaluate", "--dataset", "dd-test", "--task", "fold", "--model", tmp_path / "m", "-o", tmp_path)[0] == 0
+    )
+    metrics = metrics_of(tmp_path)
+    assert metrics["accuracy"] > metrics["subsets"]["sequences that are not in dd-train"]["accuracy"] > 46
+    assert len(rows_of((tmp_path / "fold_classes.tsv").read_text())) == 27
+    assert "| 69.6 | published, as commonly cited" in (tmp_path / "tables.md").read_text()
