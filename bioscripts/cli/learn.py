@@ -77,8 +77,7 @@ def train(
     dataset_name: str, tasks: list[str], db: str | None, output: Path, resources: Resources, **method: Any
 ) -> None:
     """Train a model for 'cabins predict --model FILE'."""
-    from ..evaluate.experiment import encode
-    from ..evaluate.setup import labelled_part, set_up
+    from ..evaluate.setup import labelled_part
     from ..models.model import Model, save_model
 
     if not tasks:
@@ -89,7 +88,7 @@ def train(
     trained: dict[str, AnyPredictor] = {}
     for task in tasks:
         if task not in trained:
-            trained = encode(*set_up(dataset, task, **method), resources).train(resources) | trained
+            trained = _experiment(dataset, resources, task=task, **method).train(resources) | trained
     save_model(Model(output.name, {task: trained[task] for task in tasks}), output)
 
 

@@ -11,11 +11,10 @@ import numpy as np
 from ..errors import InputError
 from ..io.delimited import DASHES, MISSING, is_number
 from ..io.tables import read_table
-from ..protein import DISORDERED, ORDERED
+from ..protein import DISORDERED, ORDERED, PROTEIN_TASKS
 
 __all__ = ["LabelColumn", "check_id", "class_key", "read_traits"]
 
-ALWAYS_CLASSES = ("fold", "location")
 DISORDER_WORDS = {
     **dict.fromkeys(("d", "disordered", "yes", "true"), DISORDERED),
     **dict.fromkeys(("o", "ordered", "no", "false"), ORDERED),
@@ -69,8 +68,8 @@ class LabelColumn:
         if self._name in ("disorder", "p_disorder"):
             return {cell: self._disorder(cell, numbers.get(cell)) for cell in cells}
         is_censored = numbers and any(map(_BOUND.match, words))
-        if self._name in ALWAYS_CLASSES or (len(numbers) <= max(2, len(words)) and not is_censored):
-            return self._classes(cells, {} if words or self._name in ALWAYS_CLASSES else numbers)
+        if self._name in PROTEIN_TASKS or (len(numbers) <= max(2, len(words)) and not is_censored):
+            return self._classes(cells, {} if words or self._name in PROTEIN_TASKS else numbers)
         if words:
             raise self._refusal(words[0], "among numbers. Write a plain number, or leave the cell empty")
         if len(set(numbers.values())) <= 2:

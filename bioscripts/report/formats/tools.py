@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 import numpy as np
 
+from ...io.fasta import fasta_text
 from ...io.tables import text_cell
 from ...models.results import Prediction
 from ...protein import TIEN_AREAS, residue_codes
@@ -48,7 +49,7 @@ def _horiz(each: Prediction) -> str:
 
 
 def _fasta(each: Prediction) -> str:
-    return f">{each.protein.id}\n{each.protein.sequence}\n"
+    return fasta_text([each.protein])
 
 
 def _a3m(each: Prediction) -> str:
